@@ -1,0 +1,3 @@
+from crowdspan.cli.app import main
+
+main()

@@ -1,0 +1,97 @@
+"""Outputs that appear whole or not at all, and the versioned JSON that stored things begin with."""
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from crowdspan.errors import CrowdspanError
+
+
+@contextmanager
+def whole_file(target: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the target's place only if the block succeeds."""
+    if target.is_dir():
+        raise CrowdspanError(f"{target} is a folder; give the name of a file to write")
+    if target.exists() and not target.is_file():
+        # A pipe or device, such as /dev/stdout, has to be written to and never replaced.
+        yield target
+        return
+    target = target.resolve() if target.is_symlink() else target
+    draft = _draft_beside(target)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise _unwritable(target, error) from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+@contextmanager
+def whole_folder(target: Path, *, marker: str) -> Iterator[Path]:
+    """Yield a folder to fill, which takes the target's place only if the block succeeds.
+
+    An existing folder is replaced only if it is empty or holds `marker`, a file that shows it to be ours.
+    """
+    if target.exists() and not (target.is_dir() and ((target / marker).exists() or not any(target.iterdir()))):
+        raise CrowdspanError(f"{target} already holds other things; choose a new or empty folder")
+    target = target.resolve()
+    draft, replaced = _draft_beside(target), _draft_beside(target)
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        if target.exists():
+            # What the user added to the folder stays.
+            for entry in target.iterdir():
+                if not (draft / entry.name).exists():
+                    (shutil.copytree if entry.is_dir() else shutil.copy2)(entry, draft / entry.name)
+            target.rename(replaced)
+        draft.rename(target)
+        shutil.rmtree(replaced, ignore_errors=True)
+    except OSError as error:
+        raise _unwritable(target, error) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_manifest(path: Path, content: Mapping[str, Any], *, kind: str, version: int) -> None:
+    """Write the JSON file that says what a stored thing is."""
+    with whole_file(path) as draft:
+        manifest = {"kind": kind, "version": version, **content}
+        draft.write_text(json.dumps(manifest, ensure_ascii=False, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_manifest(path: Path, *, kind: str, newest: int) -> dict[str, Any]:
+    """Read what `write_manifest` wrote, refusing a damaged file, another kind of thing or a newer version."""
+    try:
+        manifest = json.loads(path.read_text(encoding="utf-8"))
+    except (FileNotFoundError, NotADirectoryError):
+        raise CrowdspanError(f"{path.parent} is not a {kind}: it has no {path.name}; check the path") from None
+    except (OSError, ValueError) as error:
+        raise CrowdspanError(f"{path} is damaged ({error}); restore it from a copy or make it again") from error
+    if not isinstance(manifest, dict) or manifest.get("kind") != kind or type(manifest.get("version")) is not int:
+        raise CrowdspanError(f"{path} does not describe a {kind}; check the path")
+    if manifest["version"] > newest:
+        raise CrowdspanError(
+            f"{path} is version {manifest['version']}, and this crowdspan reads up to {newest}; upgrade crowdspan"
+        )
+    return manifest
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".{secrets.token_hex(4)}.draft{target.suffix}")
+
+
+def _unwritable(target: Path, error: OSError) -> CrowdspanError:
+    return CrowdspanError(f"cannot write {target}: {error.strerror or error}; check the path, its rights and the disk")

@@ -1,0 +1,1 @@
+"""Tokens, tags, inference over tag chains, and the decoder."""
