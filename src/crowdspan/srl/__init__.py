@@ -1,0 +1,1 @@
+"""Semantic roles: frames, the questions that they yield, curation and scoring."""
