@@ -7,21 +7,56 @@ from typing import Annotated, Any
 
 import typer
 
+from crowdspan.errors import CrowdspanError
 from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.registry import READERS
 
-_PANEL = "Reading input"
+
+def _option(name: str, description: str, metavar: str | None = None) -> Any:
+    return typer.Option(name, help=description, metavar=metavar, rich_help_panel="Reading input")
 
 
+_FROM = _option("--from", f"One of {', '.join(READERS)}. Detected if left out.", "FORMAT")
+_ENCODING = _option("--encoding", "The text encoding, such as big5. Detected if left out.", "NAME")
+_COLUMN = _option("--column", "Which column or key holds a field, such as worker=Rater. Repeatable.", "FIELD=NAME")
+_SHEET = _option("--sheet", "The sheet of a workbook to read.", "NAME")
+_OFFSETS = _option("--offsets", "How another tool counted, such as utf16 or codepoints,inclusive.", "COUNTING")
+_EMPTY = _option("--empty", "What a doccano row without spans means: nothing (found) or unseen.", "MEANING")
+_SKIP_INVALID = _option("--skip-invalid", "Leave out answers whose spans do not fit their text, and go on.")
+_MERGE_BY_TEXT = _option("--merge-by-text", "The same text is one item, whatever its ids.")
+_SEPARATE = _option("--separate-annotators", "The same name in two files is two people.")
+
+
+# The parameters' names are long so that they clash with no command's own.
 def _read_options(
-    source_format: Annotated[
-        str | None, typer.Option("--from", help="The input's format; detected if left out.", rich_help_panel=_PANEL)
-    ] = None,
-    separate_annotators: Annotated[
-        bool,
-        typer.Option("--separate-annotators", help="The same name in two files is two people.", rich_help_panel=_PANEL),
-    ] = False,
+    input_format: Annotated[str | None, _FROM] = None,
+    input_encoding: Annotated[str | None, _ENCODING] = None,
+    input_columns: Annotated[list[str] | None, _COLUMN] = None,
+    input_sheet: Annotated[str | None, _SHEET] = None,
+    input_offsets: Annotated[str | None, _OFFSETS] = None,
+    input_empty: Annotated[str | None, _EMPTY] = None,
+    skip_invalid: Annotated[bool, _SKIP_INVALID] = False,
+    merge_by_text: Annotated[bool, _MERGE_BY_TEXT] = False,
+    separate_annotators: Annotated[bool, _SEPARATE] = False,
 ) -> ReadOptions:
-    return ReadOptions(format=source_format, separate_annotators=separate_annotators)
+    return ReadOptions(
+        format=input_format,
+        encoding=input_encoding,
+        columns=dict(map(_field_and_column, input_columns or ())),
+        sheet=input_sheet,
+        offsets=input_offsets,
+        empty=input_empty,
+        skip_invalid=skip_invalid,
+        merge_by_text=merge_by_text,
+        separate_annotators=separate_annotators,
+    )
+
+
+def _field_and_column(given: str) -> tuple[str, str]:
+    field, _, column = given.partition("=")
+    if not (field and column):
+        raise CrowdspanError(f"--column {given!r} must name a field and its column, as in --column worker=Rater")
+    return field.strip().lower(), column
 
 
 def reads_input(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,65 +1,163 @@
 """crowdspan's own JSON Lines format: items to records and back."""
 
-from collections.abc import Mapping
-from typing import Any
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO, Any
 
-from crowdspan.corpus import NOTHING, Annotation, Item, Span
-from crowdspan.errors import CrowdspanError
+from crowdspan.corpus import NOTHING, Annotation, Extent, Item, Span
+from crowdspan.errors import CrowdspanError, located
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.records import (
+    Record,
+    as_name,
+    as_offset,
+    id_of,
+    objects,
+    optional,
+    read_records,
+    required,
+    shown,
+    to_json,
+    wrong_type,
+)
+from crowdspan.formats.sources import Source
 
 VERSION = 1
-Record = Mapping[str, Any]
 
 _SPAN_KEYS = frozenset({"start", "end", "label", "score", "text", "fragments", "decided_by"})
 _ANNOTATION_KEYS = frozenset({"annotator", "spans", "role", "status", "best", "roleset", "score", "meta"})
+_USUAL_ANNOTATION_KEYS = frozenset({"annotator", "spans", "role"})
 _ITEM_KEYS = frozenset(
     {"version", "id", "text", "annotations", "tokens", "words", "predicate", "arguments", "question", "suggestion"}
     | {"task", "route", "risk", "accepted", "meta"}
 )
 
 
+def read(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Item]:
+    text_key, id_key = options.columns.get("text"), options.columns.get("item")
+    for position, (place, record) in enumerate(read_records(source, notes), 1):
+        if text_key in record or id_key in record:
+            names = {text_key: "text", id_key: "id"}
+            record = {names.get(k, k): v for k, v in record.items() if k in names or k not in _renamed(record, names)}
+        with located(place):
+            item = item_from_record(record, f"{source.stem}-{position}")
+        if not item.annotations:
+            for key, value in item.extra.items():
+                if _holds_spans(value):
+                    notes.add("item", f'with spans under "{key}", which were not read as annotations', place)
+        if item.predicate and len(record["predicate"]) > 2:
+            notes.add("predicate", "read without its keys other than start and end", place)
+        yield item
+
+
+def write(items: Iterable[Item], out: IO[str], notes: Notes) -> None:
+    for item in items:
+        out.write(to_json(item_to_record(item)) + "\n")
+
+
+def _renamed(record: Record, names: dict[str | None, str]) -> set[str]:
+    return {new for old, new in names.items() if old in record}
+
+
+def _holds_spans(value: object) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    if isinstance(first, dict):
+        return any(key.lower().startswith(("start", "begin")) or key == "spans" for key in first)
+    return isinstance(first, list) and len(first) > 2 and sum(type(part) is int for part in first) == 2
+
+
 def item_from_record(record: Record, default_id: str) -> Item:
-    if record.get("version", VERSION) > VERSION:
-        raise CrowdspanError(f"this is format version {record['version']}, newer than {VERSION}; upgrade crowdspan")
-    predicate, tokens = record.get("predicate"), record.get("tokens")
+    version = record.get("version")
+    if version is not None and as_offset(version, "version") > VERSION:
+        raise CrowdspanError(f"this is format version {version}, newer than {VERSION}; upgrade crowdspan")
+    if "text" not in record:
+        raise CrowdspanError(f'there is no "text" among {shown(list(record))}; name its key with --column text=KEY')
+    text = required(record, "text", str)
+    predicate, words = optional(record, "predicate", dict), optional(record, "words", dict)
+    suggestion, accepted = optional(record, "suggestion", dict), optional(record, "accepted", dict)
+    for name, values in (words or NOTHING).items():
+        if not isinstance(values, list | tuple):
+            raise wrong_type(f"words.{name}", values, list)
     return Item(
-        id=str(record.get("id", default_id)),
-        text=record["text"],
-        annotations=tuple(annotation_from_record(a) for a in record.get("annotations", ())),
-        tokens=None if tokens is None else tuple(map(tuple, tokens)),
-        words=record.get("words") or NOTHING,
-        predicate=(predicate["start"], predicate["end"]) if predicate else None,
-        arguments=record.get("arguments", "span"),
-        question=record.get("question"),
-        suggestion=annotation_from_record(record["suggestion"]) if record.get("suggestion") else None,
-        task=record.get("task") or NOTHING,
-        route=record.get("route"),
-        risk=record.get("risk"),
-        accepted=annotation_from_record(record["accepted"]) if record.get("accepted") else None,
-        meta=record.get("meta") or NOTHING,
+        id=id_of(record, default_id),
+        text=text,
+        annotations=tuple([annotation_from_record(a, text) for a in objects(record, "annotations")]),
+        tokens=_extents(record, "tokens"),
+        words=words or NOTHING,
+        predicate=None if predicate is None else _extent(predicate),
+        arguments=optional(record, "arguments", str) or "span",
+        question=optional(record, "question", str),
+        suggestion=annotation_from_record(suggestion, text) if suggestion else None,
+        task=optional(record, "task", dict) or NOTHING,
+        route=optional(record, "route", str),
+        risk=optional(record, "risk", float),
+        accepted=annotation_from_record(accepted, text) if accepted else None,
+        meta=optional(record, "meta", dict) or NOTHING,
         extra=_unknown(record, _ITEM_KEYS),
     )
 
 
-def annotation_from_record(record: Record) -> Annotation:
+def annotation_from_record(record: Record, text: str | None = None) -> Annotation:
+    """Given the item's text, the words that spans quote are checked against it."""
+    annotator = sys.intern(as_name(record.get("annotator"), "annotator"))
+    if record.get("spans") is None and record.get("status") in (None, "answered"):
+        raise CrowdspanError(f'the annotation by {annotator} has no "spans"; write [] if they found nothing')
+    spans = tuple([_span_from_record(span, text) for span in objects(record, "spans")])
+    role: Any = sys.intern(optional(record, "role", str) or "crowd")
+    if record.keys() <= _USUAL_ANNOTATION_KEYS:
+        return Annotation(annotator, spans, role)
     return Annotation(
-        annotator=str(record["annotator"]),
-        spans=tuple(_span_from_record(span) for span in record["spans"]),
-        role=record.get("role", "crowd"),
-        status=record.get("status", "answered"),
-        best=record.get("best", False),
-        roleset=record.get("roleset"),
-        score=record.get("score"),
-        meta=record.get("meta") or NOTHING,
+        annotator,
+        spans,
+        role,
+        status=optional(record, "status", str) or "answered",
+        best=optional(record, "best", bool) or False,
+        roleset=optional(record, "roleset", str),
+        score=optional(record, "score", float),
+        meta=optional(record, "meta", dict) or NOTHING,
         extra=_unknown(record, _ANNOTATION_KEYS),
     )
 
 
-def _span_from_record(record: Record) -> Span:
-    fragments = tuple(map(tuple, record.get("fragments", ())))
-    extra = _unknown(record, _SPAN_KEYS)
-    return Span(
-        record["start"], record["end"], record["label"], record.get("score"), fragments, record.get("decided_by"), extra
-    )
+def _span_from_record(record: Record, text: str | None) -> Span:
+    start, end = _extent(record)
+    label = sys.intern(as_name(record.get("label"), "label"))
+    quoted = optional(record, "text", str)
+    if len(record) == 3 + (quoted is not None):
+        span = Span(start, end, label)
+    else:
+        score, fragments = optional(record, "score", float), _extents(record, "fragments") or ()
+        span = Span(
+            start, end, label, score, fragments, optional(record, "decided_by", str), _unknown(record, _SPAN_KEYS)
+        )
+    if quoted is not None and text is not None and quoted != text[start:end] and quoted != covered_text(span, text):
+        raise CrowdspanError(
+            f"span {start}-{end} covers {shown(covered_text(span, text))} but its text is {shown(quoted)}; "
+            "offsets must count Unicode code points of the unchanged text, end exclusive"
+        )
+    return span
+
+
+def covered_text(span: Span, text: str) -> str:
+    """The words of a span, with a space between the pieces of a broken one."""
+    return " ".join(text[start:end] for start, end in span.fragments) if span.fragments else text[span.start : span.end]
+
+
+def _extent(record: Record) -> Extent:
+    return as_offset(record.get("start"), "start"), as_offset(record.get("end"), "end")
+
+
+def _extents(record: Record, key: str) -> tuple[Extent, ...] | None:
+    pairs = record.get(key)
+    if pairs is None:
+        return None
+    if not (isinstance(pairs, list | tuple) and set(map(type, pairs)) <= {list, tuple} and set(map(len, pairs)) <= {2}):
+        raise CrowdspanError(f'"{key}" is {shown(pairs)}; it must be a list of [start, end] pairs')
+    if set(map(type, chain.from_iterable(pairs))) <= {int}:
+        return tuple(map(tuple, pairs))
+    return tuple((as_offset(start, key), as_offset(end, key)) for start, end in pairs)
 
 
 def _unknown(record: Record, known: frozenset[str]) -> Record:
@@ -67,7 +165,7 @@ def _unknown(record: Record, known: frozenset[str]) -> Record:
 
 
 def item_to_record(item: Item) -> dict[str, Any]:
-    optional = {
+    unusual = {
         "tokens": item.tokens,
         "words": item.words or None,
         "predicate": item.predicate and {"start": item.predicate[0], "end": item.predicate[1]},
@@ -81,33 +179,37 @@ def item_to_record(item: Item) -> dict[str, Any]:
         "meta": item.meta or None,
     }
     annotations = [annotation_to_record(annotation, item.text) for annotation in item.annotations]
-    return {"id": item.id, "text": item.text, **_present(optional), "annotations": annotations, **item.extra}
+    return {"id": item.id, "text": item.text, **_present(unusual), "annotations": annotations, **item.extra}
 
 
 def annotation_to_record(annotation: Annotation, text: str) -> dict[str, Any]:
-    optional = {
-        "status": None if annotation.status == "answered" else annotation.status,
-        "best": annotation.best or None,
-        "roleset": annotation.roleset,
-        "score": annotation.score,
-        "meta": annotation.meta or None,
-    }
-    spans = [_span_to_record(span, text) for span in annotation.spans]
-    named = {"annotator": annotation.annotator, "role": annotation.role}
-    return {**named, **_present(optional), "spans": spans, **annotation.extra}
+    record: dict[str, Any] = {"annotator": annotation.annotator, "role": annotation.role}
+    if annotation.status != "answered":
+        record["status"] = annotation.status
+    if annotation.best:
+        record["best"] = True
+    if annotation.roleset is not None:
+        record["roleset"] = annotation.roleset
+    if annotation.score is not None:
+        record["score"] = annotation.score
+    if annotation.meta:
+        record["meta"] = annotation.meta
+    record["spans"] = [_span_to_record(span, text) for span in annotation.spans]
+    record.update(annotation.extra)
+    return record
 
 
 def _span_to_record(span: Span, text: str) -> dict[str, Any]:
-    optional = {"score": span.score, "fragments": span.fragments or None, "decided_by": span.decided_by}
-    covered = " ".join(text[start:end] for start, end in span.pieces)
-    return {
-        "start": span.start,
-        "end": span.end,
-        "label": span.label,
-        "text": covered,
-        **_present(optional),
-        **span.extra,
-    }
+    record: dict[str, Any] = {"start": span.start, "end": span.end, "label": span.label}
+    record["text"] = covered_text(span, text)
+    if span.score is not None:
+        record["score"] = span.score
+    if span.fragments:
+        record["fragments"] = span.fragments
+    if span.decided_by is not None:
+        record["decided_by"] = span.decided_by
+    record.update(span.extra)
+    return record
 
 
 def _present(values: Record) -> dict[str, Any]:

@@ -1,30 +1,81 @@
-"""The files of crowd-OEI (Zhang et al. 2022)."""
+"""The files of crowd-OEI (Zhang et al. 2022): a flat list of marks an item, each naming its worker and round."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from crowdspan.corpus import NOTHING, Annotation, Item, Span
-from crowdspan.formats.native import Record
+from crowdspan.errors import located
+from crowdspan.formats.answers import REFERENCE
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.records import Record, as_name, as_offset, id_of, objects, optional, read_records, required
+from crowdspan.formats.sources import Source
+
+_KEYS = ("id", "text", "annotations", "bestUsers")
 
 
-def item_from_record(record: Record) -> Item:
-    rounds: dict[tuple[str, int], list[Span]] = defaultdict(list)
-    for mark in record["annotations"]:
-        spans = rounds[str(mark.get("user", "gold")), mark.get("r", 1)]
-        # A span at -1 means "no opinion", whatever its label.
-        if mark["start_offset"] != -1:
-            spans.append(Span(mark["start_offset"], mark["end_offset"], mark["label"]))
-    if "bestUsers" not in record:
-        return Item(str(record["id"]), record["text"], (Annotation("gold", tuple(rounds["gold", 1]), "expert"),))
-    best = {str(user) for user in record["bestUsers"]}
-    latest = dict(sorted(rounds))
-    annotations = tuple(
-        Annotation(
-            user,
-            tuple(sorted(set(spans), key=lambda span: span.key)),
-            status="answered" if number == latest[user] else "superseded",
-            best=user in best and number == latest[user],
-            meta={"round": number} if number > 1 else NOTHING,
+def recognises(record: Record) -> bool:
+    marks = record.get("annotations")
+    has_marks = isinstance(marks, list) and any(isinstance(mark, dict) and "start_offset" in mark for mark in marks)
+    return has_marks or "bestUsers" in record
+
+
+def read(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Item]:
+    # A record without marks is "nothing found" in a reference, but in a crowd's file it is nobody's answer.
+    is_crowd = _names_workers(source)
+    for position, (place, record) in enumerate(read_records(source, notes), 1):
+        with located(place):
+            item_id = id_of(record, f"{source.stem}-{position}")
+            annotations = _annotations(record, f"item {item_id}", notes)
+            if not annotations and not is_crowd and record.get("annotations") is not None:
+                annotations = (Annotation(REFERENCE, (), "expert"),)
+            meta = {key: value for key, value in record.items() if key not in _KEYS}
+            item = Item(item_id, required(record, "text", str), annotations, meta=meta or NOTHING)
+        yield item
+
+
+def _names_workers(source: Source) -> bool:
+    for place, record in read_records(source, Notes()):
+        with located(place):
+            if (marks := objects(record, "annotations")) or "bestUsers" in record:
+                return "bestUsers" in record or any(mark.get("user") is not None for mark in marks)
+    return False
+
+
+def _annotations(record: Record, example: str, notes: Notes) -> tuple[Annotation, ...]:
+    rounds: dict[tuple[str | None, int], list[Span]] = defaultdict(list)
+    said_nothing = set()
+    for mark in objects(record, "annotations"):
+        user = None if mark.get("user") is None else as_name(mark["user"], "user")
+        key = (user, as_offset(mark.get("r", 1), "r"))
+        start, end = (
+            as_offset(mark.get("start_offset"), "start_offset"),
+            as_offset(mark.get("end_offset"), "end_offset"),
         )
-        for (user, number), spans in rounds.items()
-    )
-    return Item(str(record["id"]), record["text"], annotations)
+        spans = rounds[key]
+        if start == end == -1:
+            said_nothing.add(key)
+        elif (span := Span(start, end, as_name(mark.get("label"), "label"))) in spans:
+            notes.add("repeated span", "read once", example)
+        else:
+            spans.append(span)
+    best = {as_name(user, "bestUsers") for user in optional(record, "bestUsers", list) or ()}
+    latest = dict(sorted(rounds, key=lambda key: key[1]))
+    annotations = []
+    for (user, number), spans in rounds.items():
+        stands = number == latest[user]
+        if not stands:
+            notes.add("answer", "superseded by the same worker's later round", example)
+        if spans and (user, number) in said_nothing:
+            notes.add('"no opinion" mark', "ignored beside real spans of the same round", example)
+        annotations.append(
+            Annotation(
+                REFERENCE if user is None else user,
+                tuple(sorted(spans, key=lambda span: span.key)),
+                role="expert" if user is None else "crowd",
+                status="answered" if stands else "superseded",
+                best=stands and user in best,
+                meta={"round": number} if number > 1 else NOTHING,
+            )
+        )
+    return tuple(annotations)

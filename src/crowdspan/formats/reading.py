@@ -1,35 +1,111 @@
 """From paths to items."""
 
-import json
-from collections.abc import Iterable, Iterator
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from crowdspan.corpus import Corpus, Item
-from crowdspan.errors import located
-from crowdspan.formats import native, oei
+from crowdspan.errors import CrowdspanError, some_of
+from crowdspan.formats.detection import detect
+from crowdspan.formats.merging import merge
+from crowdspan.formats.notes import Notes, noting
 from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.registry import READERS, known_name
+from crowdspan.formats.sources import Source, open_sources
+
+Paths = str | Path | Iterable[str | Path]
 
 
 def stream(path: str | Path, options: ReadOptions | None = None) -> Iterator[Item]:
     """One input's items in order and unmerged, in constant memory where the format allows."""
-    with Path(path).open(encoding="utf-8") as lines:
-        for number, line in enumerate(lines, 1):
-            with located(f"{path}, line {number}"):
-                record = json.loads(line)
-                is_oei = isinstance(record.get("id"), int) and all("start_offset" in a for a in record["annotations"])
-                yield (
-                    oei.item_from_record(record)
-                    if is_oei
-                    else native.item_from_record(record, f"{Path(path).stem}-{number}")
-                )
+    options = options or ReadOptions()
+    with open_sources(path, options.encoding) as sources:
+        yield from _items([(str(path), sources)], options)
 
 
-def read(paths: str | Path | Iterable[str | Path], options: ReadOptions | None = None) -> Corpus:
+def read(paths: Paths, options: ReadOptions | None = None) -> Corpus:
     """Read one or more inputs, merging the items that they share."""
-    merged: dict[object, Item] = {}
-    for path in [paths] if isinstance(paths, str | Path) else paths:
-        for item in stream(path, options):
-            known = merged.get(item.identity)
-            merged[item.identity] = replace(known, annotations=known.annotations + item.annotations) if known else item
-    return Corpus(merged.values())
+    options = options or ReadOptions()
+    with _opened(paths, options) as inputs:
+        return _corpus(inputs, options)
+
+
+def read_reference(paths: Paths, options: ReadOptions | None = None) -> Corpus:
+    """Read expert answers that accompany a command's main input. Every item returned has an `expert_answer`.
+
+    The options describe the main input, so they are used here only for a file that cannot be read without them.
+    """
+    with _opened(paths, ReadOptions()) as inputs:
+        try:
+            corpus = _corpus(inputs, ReadOptions())
+        except CrowdspanError:
+            if options in (None, ReadOptions()):
+                raise
+            assert options is not None
+            renewed = [(name, [source.in_encoding(options.encoding) for source in sources]) for name, sources in inputs]
+            corpus = _corpus(renewed, replace(options, separate_annotators=False))
+        return _as_reference(corpus, ", ".join(name for name, _ in inputs))
+
+
+def _as_reference(corpus: Corpus, name: str) -> Corpus:
+    if not any(item.expert_answer for item in corpus):
+        if disputed := [item.id for item in corpus if len({answer.keys for answer in item.answers()}) > 1]:
+            raise CrowdspanError(
+                f"{name} is given as expert answers, but its annotators disagree on items {some_of(disputed)} and none "
+                "has the role expert; keep one answer an item, or give the right ones that role"
+            )
+        corpus = Corpus(
+            replace(item, annotations=tuple(replace(answer, role="expert") for answer in item.answers()[-1:]))
+            for item in corpus
+        )
+    reference = Corpus(item for item in corpus if item.expert_answer)
+    if not reference:
+        raise CrowdspanError(f"{name} holds no answers; give a file with an expert's annotations")
+    with noting(name) as notes:
+        notes.add("item", "without an expert's answer left out", count=len(corpus) - len(reference))
+    return reference
+
+
+@contextmanager
+def _opened(paths: Paths, options: ReadOptions) -> Iterator[list[tuple[str, list[Source]]]]:
+    with ExitStack() as stack:
+        each = [paths] if isinstance(paths, str | Path) else paths
+        yield [(str(path), stack.enter_context(open_sources(path, options.encoding))) for path in each]
+
+
+def _corpus(inputs: Sequence[tuple[str, list[Source]]], options: ReadOptions) -> Corpus:
+    with _without_cycle_collection(), noting() as notes:
+        return merge(_items(inputs, options), notes, by_text=options.merge_by_text)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Items hold no cycles, and searching millions of new objects for some would double the time to read them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _items(inputs: Sequence[tuple[str, list[Source]]], options: ReadOptions) -> Iterator[Item]:
+    forced = options.format and known_name(options.format, READERS, "--from")
+    for name, sources in inputs:
+        with noting(name) as notes:
+            for format_name, group in groupby(sources, lambda source: forced or detect(source, options)):
+                yield from _read_group(format_name, list(group), options, notes)
+
+
+def _read_group(format_name: str, sources: list[Source], options: ReadOptions, notes: Notes) -> Iterator[Item]:
+    for source in sources:
+        source.note_encoding(notes)
+    for item in READERS[format_name](sources, options, notes):
+        if options.separate_annotators:
+            renamed = (replace(a, annotator=f"{sources[0].stem}/{a.annotator}") for a in item.annotations)
+            item = replace(item, annotations=tuple(renamed))
+        yield item

@@ -1,16 +1,21 @@
 """From items to a file."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 
 from crowdspan.corpus import Item
-from crowdspan.files import whole_file
-from crowdspan.formats import native
+from crowdspan.formats.notes import noting
+from crowdspan.formats.outputs import suffix_of
+from crowdspan.formats.registry import WRITER_BY_SUFFIX, WRITERS, known_name
+from crowdspan.formats.sources import STANDARD_STREAM
 
 
 def write(items: Iterable[Item], path: str | Path, *, format: str | None = None) -> None:
-    """Write items whole or not at all."""
-    with whole_file(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as out:
-        for item in items:
-            out.write(json.dumps(native.item_to_record(item), ensure_ascii=False) + "\n")
+    """Write items whole or not at all, and say what the format could not hold. `-` is standard output."""
+    with noting("standard output" if str(path) == STANDARD_STREAM else str(path)) as notes:
+        WRITERS[output_format(path, format)](items, path, notes)
+
+
+def output_format(path: str | Path, format: str | None = None) -> str:
+    """The format named, or else the one that the suffix suggests, or else crowdspan's own."""
+    return known_name(format, WRITERS, "--to") if format else WRITER_BY_SUFFIX.get(suffix_of(path), "crowdspan")

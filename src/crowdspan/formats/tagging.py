@@ -1,0 +1,98 @@
+"""Tags as files write them (IOB1, IOB2, BIOES, BILOU, BMES), and the text that a row of tokens stands for."""
+
+import re
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+
+from crowdspan.corpus import Extent, Span
+from crowdspan.errors import CrowdspanError
+from crowdspan.formats.notes import Notes
+from crowdspan.sequence.tokens import HAN
+
+UNSEEN = "?"
+UNLABELLED = "SPAN"
+
+_PREFIXED = re.compile(r"([BIESLUM])(?:[-_](\S.*))?")
+_SUFFIXED = re.compile(r"(\S.*)-([BIES])")
+_SAME_AS = {"L": "E", "U": "S", "M": "I"}
+_HAN = re.compile(f"[{HAN}\u3040-\u30ff]")
+_UNSPACED = re.compile(f"[{HAN}\u3000-\u30ff\uff00-\uffef]")
+
+
+@lru_cache(maxsize=4096)
+def split_tag(tag: str) -> tuple[str, str] | None:
+    """A tag's place in its span (B, I, E, S or O) and its label; None if it is not a tag."""
+    if tag == "O":
+        return "O", ""
+    if match := _PREFIXED.fullmatch(tag):
+        return _SAME_AS.get(match[1], match[1]), sys.intern(match[2] or UNLABELLED)
+    if match := _SUFFIXED.fullmatch(tag):
+        return match[2], match[1]
+    return None
+
+
+class TagReader:
+    """Turns one column's tags into spans. Every scheme is read by the rules of the CoNLL scorer, which fit them all."""
+
+    def __init__(self) -> None:
+        self._begun = self._strays = 0
+        self._first_stray: str | None = None
+
+    def spans(self, tags: Sequence[str], tokens: Sequence[Extent], place: str) -> tuple[Span, ...]:
+        found: list[tuple[int, int, str]] = []
+        open_label = ""
+        for tag, (start, end) in zip(tags, tokens, strict=True):
+            if tag == "O":
+                open_label = ""
+                continue
+            if (parts := split_tag(tag)) is None:
+                raise CrowdspanError(f"{place}: {tag!r} is not a tag; write O, or a prefix and a label such as B-PER")
+            position, label = parts
+            if position in "IE" and label == open_label:
+                found[-1] = (found[-1][0], end, label)
+            else:
+                found.append((start, end, label))
+                if position in "IE":
+                    self._strays += 1
+                    self._first_stray = self._first_stray or place
+                elif label != open_label:
+                    self._begun += 1
+            open_label = label if position in "BI" else ""
+        return tuple([Span(*span) for span in found])
+
+    def note_strays(self, notes: Notes) -> None:
+        """In IOB1 a span opens with I by design; elsewhere that is a slip."""
+        if self._begun and self._strays:
+            notes.add("span", "opened by a tag that should continue one", self._first_stray, count=self._strays)
+
+
+def join_words(words: Sequence[str]) -> tuple[str, tuple[Extent, ...]]:
+    """A text and its tokens. One space parts words, except beside Chinese and Japanese, which are written without."""
+    text = " ".join(words)
+    if _HAN.search(text):
+        by_character = len(text) == 2 * len(words) - 1
+        gaps = [
+            "" if by_character or _UNSPACED.match(before[-1]) or _UNSPACED.match(after[0]) else " "
+            for before, after in zip(words, words[1:], strict=False)
+        ] + [""]
+        text = "".join(word + gap for word, gap in zip(words, gaps, strict=True))
+    else:
+        gaps = [" "] * len(words)
+    tokens, at = [], 0
+    for word, gap in zip(words, gaps, strict=True):
+        tokens.append((at, at + len(word)))
+        at += len(word) + len(gap)
+    return text, tuple(tokens)
+
+
+def find_words(words: Sequence[str], text: str) -> tuple[Extent, ...] | None:
+    """Where each word stands in a text that holds just these words and white space; None if it holds others."""
+    tokens, at = [], 0
+    for word in words:
+        start = text.find(word, at)
+        if start < 0 or text[at:start].strip():
+            return None
+        at = start + len(word)
+        tokens.append((start, at))
+    return None if text[at:].strip() else tuple(tokens)
