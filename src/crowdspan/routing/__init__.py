@@ -1,0 +1,20 @@
+"""Who should answer next: nobody, one more worker, or an expert."""
+
+from crowdspan.routing.methods import FEWEST_REFERENCES, METHODS, fit, load
+from crowdspan.routing.policy import Assessment, Decision, Forecast, Plan, Policy, Range, Rule
+from crowdspan.routing.router import Router
+
+__all__ = [
+    "FEWEST_REFERENCES",
+    "METHODS",
+    "Assessment",
+    "Decision",
+    "Forecast",
+    "Plan",
+    "Policy",
+    "Range",
+    "Router",
+    "Rule",
+    "fit",
+    "load",
+]

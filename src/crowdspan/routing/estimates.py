@@ -1,0 +1,114 @@
+"""What every routing method supplies, and the record of how it did on reference items that it had not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdspan.corpus import Annotation, Item
+from crowdspan.metrics.scores import Score
+from crowdspan.routing.answers import crowd_answers, errors_in, with_crowd
+from crowdspan.routing.storage import Arrays
+from crowdspan.sequence.chain import Floats, Ints
+
+DEEPEST = 12
+
+_ENOUGH_PATHS = 800
+_MOST_ORDERS = 5
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """For each item: the best answer, the chance that it is wrong, its expected errors, and the reference's size.
+
+    For an item that no worker has answered, the figures are those of the answer that the crowd would arrive at.
+    """
+
+    accepted: list[Annotation | None]
+    risk: Floats
+    errors: Floats
+    size: Floats
+
+
+class Estimator(Protocol):
+    def estimate(self, items: Sequence[Item]) -> Estimates:
+        """Judge items by their crowd and model answers. Experts' answers are not read."""
+
+    def having_read(self, items: Sequence[Item]) -> Self:
+        """An estimator that also knows what the crowd said about these items."""
+
+    def save(self, folder: Path) -> tuple[dict[str, Any], Arrays]:
+        """The settings and arrays to store. It may write files of its own."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Items with crowd answers and a reference. A group is a document, and a fold holds whole groups."""
+
+    items: list[Item]
+    references: list[Annotation]
+    groups: Ints
+    folds: Ints
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The sample's items as they might have been after one answer, after two, and so on, along several paths."""
+
+    items: list[Item]
+    source: Ints
+    path: Ints
+    depth: Ints
+    complete: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, sample: Sample, *, seed: int) -> Self:
+        random = np.random.default_rng(seed)
+        items, rows = [], []
+        orders = min(-(-_ENOUGH_PATHS // len(sample.items)), _MOST_ORDERS)
+        for path, source in enumerate(list(range(len(sample.items))) * orders):
+            item = sample.items[source]
+            answers = crowd_answers(item)
+            shuffled = [answers[position] for position in random.permutation(len(answers))]
+            for depth in range(1, min(len(answers), DEEPEST) + 1):
+                complete = depth == min(len(answers), DEEPEST)
+                items.append(with_crowd(item, answers if complete else shuffled[:depth]))
+                rows.append((source, path, depth, complete))
+        sources, paths, depths, completes = np.array(rows).T
+        return cls(items, sources, paths, depths, completes.astype(bool))
+
+
+@dataclass(frozen=True)
+class Record:
+    """A row a path and a column a number of answers: out-of-fold expected errors, and how it really was.
+
+    `surplus` is half of what the accepted spans outnumber the reference's by. A path ends at its `length`.
+    """
+
+    expected: Floats
+    errors: Floats
+    surplus: Floats
+    length: Ints
+    group: Ints
+    item: Ints
+
+    @classmethod
+    def of(cls, sample: Sample, stages: Stages, before: Floats, expected: Floats, outcomes: Sequence[Score]) -> Self:
+        """`before` is for each item of the sample; `expected` and `outcomes` are for each stage."""
+        tables = np.zeros((3, stages.path.max() + 1, stages.depth.max() + 1))
+        surplus = [(outcome.predicted - outcome.reference) / 2 for outcome in outcomes]
+        tables[:, stages.path, stages.depth] = expected, [errors_in(outcome) for outcome in outcomes], surplus
+        source = stages.source[stages.complete]
+        tables[0, :, 0] = before[source]
+        return cls(tables[0], tables[1], tables[2], stages.depth[stages.complete], sample.groups[source], source)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        return cls(*(arrays[name] for name in cls.__dataclass_fields__))
+
+    @property
+    def usual_answers(self) -> int:
+        return int(np.ceil(np.median(self.length)))

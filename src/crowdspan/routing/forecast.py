@@ -1,0 +1,143 @@
+"""From a goal to a strategy, and from a strategy to the cost and quality that it will bring.
+
+The items' own estimates give a first total. The same strategy is then replayed on the record, whose true outcomes
+show by what ratio such totals are off, and how widely documents scatter around that ratio.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaincinv, ndtr, stdtrit
+
+from crowdspan.routing.estimates import Record
+from crowdspan.routing.policy import LEVEL, Forecast, Policy, Range, Rule
+from crowdspan.routing.strategy import ACTIONS, CROWD, ERRORS, EXPERT, EXPERTS, WORKERS, Dynamics, Strategy
+from crowdspan.sequence.chain import Floats, Ints
+
+# The price of an error is sought between these multiples of an expert's price.
+_CHEAPEST, _DEAREST = 1e-4, 1e6
+_HALVINGS = 36
+# The ratio starts from this many errors that were foreseen exactly, so a clean record promises no perfection.
+_PRIOR_ERRORS = 1.0
+# The router in use is fitted on the whole sample, and differs by about this much from those that made the record.
+_REFITTING = 0.04
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The items that no expert has answered: answers so far and expected errors. The rest are only totals."""
+
+    depths: Ints
+    errors: Floats
+    with_experts: int
+    reference_size: float
+    spent: float
+
+    @property
+    def items(self) -> int:
+        return len(self.depths) + self.with_experts
+
+
+class Planner:
+    def __init__(self, record: Record, dynamics: Dynamics, standing: Standing, policy: Policy, least: int) -> None:
+        """`least` is the number of workers that the method itself insists on."""
+        self._record, self._dynamics, self._standing, self._policy = record, dynamics, standing, policy
+        self._most = policy.max_answers or max(record.usual_answers, policy.min_answers)
+        self._least = min(max(least, policy.min_answers), self._most)
+        # The record's paths start from the same mix of depths as the items, the longest paths from the deepest.
+        paths = len(record.length)
+        depths = np.sort(standing.depths) if len(standing.depths) else np.zeros(1, dtype=np.int64)
+        self._start = np.zeros(paths, dtype=np.int64)
+        order = np.lexsort((np.random.default_rng(0).random(paths), record.length))
+        self._start[order] = depths[((np.arange(paths) + 0.5) * len(depths) / paths).astype(np.int64)]
+        self._start = np.minimum(self._start, record.length)
+
+    def at_price(self, error_price: float, experts_above: float | None = None) -> Strategy:
+        policy = self._policy
+        rule = Rule(error_price, policy.crowd_price, policy.expert_price, self._least, self._most)
+        return Strategy(self._dynamics, rule, experts_above)
+
+    def gradual(self) -> Strategy:
+        """The strategy that meets the goal when it is followed until every item is done."""
+        return self._search(self._meets, dear_side=self._policy.quality is not None)
+
+    def immediate(self) -> Strategy:
+        """Like `gradual`, but a share is handed out at once, to the items where an expert is worth most."""
+        if self._policy.expert_share is None:
+            return self.gradual()
+        ranked = np.sort(self._standing.errors)[::-1]
+        room = min(max(self._allowed_experts() - self._standing.with_experts, 0), len(ranked))
+        threshold = float(ranked[room]) if room < len(ranked) else 0.0
+        # Workers are held to the price that the last expert's answer pays for an error.
+        return self.at_price(self._policy.expert_price / max(threshold, 1 / _DEAREST), threshold)
+
+    def forecast(self, strategy: Strategy, measure: str) -> Forecast:
+        actions, quality, cost, experts = self._outlook(strategy)
+        routes = Counter(ACTIONS[action] for action in actions.tolist())
+        routes["done"] += self._standing.with_experts
+        counts = {route: routes[route] for route in ACTIONS}
+        met = self._meets(strategy)
+        return Forecast(self._standing.items, counts, measure, quality, cost, experts, self._standing.spent, met)
+
+    def _allowed_experts(self) -> int:
+        return int((self._policy.expert_share or 0) * self._standing.items + 1e-9)
+
+    def _meets(self, strategy: Strategy) -> bool:
+        _, quality, cost, experts = self._outlook(strategy)
+        if self._policy.quality is not None:
+            return quality.expected >= self._policy.quality
+        if self._policy.budget is not None:
+            return cost.expected <= self._policy.budget + 1e-9
+        return experts.expected * self._standing.items <= self._allowed_experts() + 1e-6
+
+    def _search(self, meets: Callable[[Strategy], bool], *, dear_side: bool) -> Strategy:
+        """Bisect the price of an error, and end on the side that meets the goal, or as near to it as can be."""
+        cheap, dear = np.log(np.array([_CHEAPEST, _DEAREST]) * self._policy.expert_price)
+        for _ in range(_HALVINGS):
+            middle = (cheap + dear) / 2
+            cheap, dear = (cheap, middle) if meets(self.at_price(np.exp(middle))) == dear_side else (middle, dear)
+        return self.at_price(float(np.exp(dear if dear_side else cheap)))
+
+    def _outlook(self, strategy: Strategy) -> tuple[Ints, Range, Range, Range]:
+        """What to do now, and the quality, cost and expert share to come."""
+        standing, record, rule = self._standing, self._record, strategy.rule
+        actions, outcomes = strategy.choose(standing.depths, standing.errors)
+        first, foreseen = strategy.choose(self._start, record.expected[np.arange(len(self._start)), self._start])
+        actual, surplus = strategy.replay(record, self._start)
+
+        errors = self._corrected(outcomes[:, ERRORS].sum(), foreseen[:, ERRORS], actual[:, ERRORS])
+        surplus_per_error = surplus.sum() / (actual[:, ERRORS].sum() + _PRIOR_ERRORS)
+        size = standing.reference_size + surplus_per_error * errors
+        quality = np.clip(1 - errors / np.maximum(size, 1e-9), 0, 1)[[0, 2, 1]]
+
+        # What is asked now is certain. Only what follows a worker's answer needs forecasting.
+        def later(prices: Floats) -> Floats:
+            total, paths = (outcomes[actions == CROWD] - (0, 1, 0)) @ prices, (first == CROWD)[:, None]
+            by_path = [(outcome - (0, 1, 0)) * paths @ prices for outcome in (foreseen, actual)]
+            return self._corrected(total.sum(), *by_path)
+
+        workers_now, experts_now = (actions == CROWD).sum(), (actions == EXPERT).sum()
+        prices = np.zeros(3)
+        prices[EXPERTS] = 1
+        experts = np.minimum((standing.with_experts + experts_now + later(prices)) / max(standing.items, 1), 1)
+        prices[WORKERS] = rule.crowd_price / rule.expert_price
+        cost = workers_now * rule.crowd_price + (experts_now + later(prices)) * rule.expert_price
+        return actions, Range(*quality.tolist()), Range(*cost.tolist()), Range(*experts.tolist())
+
+    def _corrected(self, total: float, foreseen: Floats, actual: Floats) -> Floats:
+        """The total that will really come of an estimated one, and the two ends of its interval."""
+        if total < 1e-9:
+            return np.zeros(3)
+        record = self._record
+        orders = len(record.item) / (record.item.max() + 1)
+        foreseen, actual = (np.bincount(record.group, values) / orders for values in (foreseen, actual))
+        seen = actual.sum() + _PRIOR_ERRORS
+        ratio = seen / (foreseen.sum() + _PRIOR_ERRORS)
+        dispersion = (((actual - ratio * foreseen) ** 2).sum() + _PRIOR_ERRORS) / seen
+        mean = ratio * total
+        # The ratio is uncertain because the record is small, and the outcome because the items are few.
+        shape = 1 / (dispersion / seen + dispersion / mean + _REFITTING**2)
+        tail = ndtr(stdtrit(max(len(actual) - 1, 2), (1 - LEVEL) / 2))
+        return np.array([mean, *(gammaincinv(shape, [tail, 1 - tail]) * mean / shape)])

@@ -1,0 +1,118 @@
+"""The default router's learner: a small network over numbers, plus a weight for each named fact, on top of a prior.
+
+scikit-learn's networks take no prior and no hashed facts, and this one is stored as a few plain arrays.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+
+from crowdspan.routing.hashing import ODD, Hashes
+from crowdspan.sequence.chain import Floats, Ints
+
+Singles = NDArray[np.float32]
+
+_SLOT_BITS = 16
+_SUREST = 0.995
+S = dict(hidden=24, batch=512, epochs=6, least=300, rate=0.01, fact=1.5, dense=20.0, linear=5.0, most=2500)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """For each thing to be judged: its numbers, the slots of its facts, and the log odds before any learning."""
+
+    numbers: Singles
+    slots: NDArray[np.uint16]
+    prior: Floats
+
+    def __getitem__(self, which: NDArray[Any]) -> "Rows":
+        return Rows(self.numbers[which], self.slots[which], self.prior[which])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The rows of all the parts, laid out for drawing single rows."""
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        numbers, slots, prior = (np.ascontiguousarray(np.concatenate(column)) for column in columns)
+        return cls(numbers, slots, prior)
+
+
+def slots_of(names: Sequence[Hashes]) -> NDArray[np.uint16]:
+    """Each column of hashes as places in the table of weights. The same word in two columns is two facts."""
+    salted = np.array(names) + (np.arange(1, len(names) + 1, dtype=np.uint64) * ODD)[:, None]
+    return ((salted ^ (salted >> np.uint64(29))) * ODD >> np.uint64(64 - _SLOT_BITS)).astype(np.uint16).T
+
+
+def logit(probability: ArrayLike) -> Floats:
+    """Log odds, kept finite."""
+    bounded = np.minimum(np.maximum(probability, 1 - _SUREST), _SUREST)
+    return np.asarray(np.log(bounded / (1 - bounded)))
+
+
+@dataclass(frozen=True)
+class Network:
+    inner: Singles
+    inner_bias: Singles
+    outer: Singles
+    direct: Singles
+    bias: Singles
+    facts: Singles
+
+    def log_odds(self, rows: Rows) -> Floats:
+        hidden = np.maximum(rows.numbers @ self.inner + self.inner_bias, 0)
+        learned = hidden @ self.outer + rows.numbers @ self.direct + self.facts[rows.slots].sum(axis=1) + self.bias
+        return np.asarray(rows.prior + learned)
+
+    @classmethod
+    def averaged(cls, networks: Sequence[Self]) -> Self:
+        """One wide network whose log odds are the mean of theirs."""
+        return cls(
+            np.hstack([network.inner for network in networks]),
+            np.hstack([network.inner_bias for network in networks]),
+            np.hstack([network.outer for network in networks]) / np.float32(len(networks)),
+            *(np.mean([getattr(n, name) for n in networks], axis=0) for name in ("direct", "bias", "facts")),
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        return cls(*(arrays[name] for name in cls.__dataclass_fields__))
+
+    @classmethod
+    def fit(cls, rows: Rows, right: NDArray[np.bool_], among: Ints, *, repeats: float, seed: int) -> Self:
+        """Adam on the penalised log loss of the rows `among`, in which each independent item occurs `repeats` times."""
+        random = np.random.default_rng(seed)
+        sample = rows.numbers[among[:: len(among) // 20_000 + 1]]
+        centre, spread = sample.mean(axis=0), sample.std(axis=0)
+        # A column that never varied here teaches nothing, and must not stir the network when it does vary.
+        scale = np.where(spread > 1e-4, 1 / np.maximum(spread, 0.1), 0).astype(np.float32)
+        width, hidden = len(centre), S["hidden"]
+        sizes = [width * hidden, hidden, hidden, width, 1, 1 << _SLOT_BITS]
+        weights, gradient, mean, square = np.zeros((4, sum(sizes)), dtype=np.float32)
+        inner, inner_bias, outer, direct, bias, facts = np.split(weights, np.cumsum(sizes)[:-1])
+        slopes = np.split(gradient, np.cumsum(sizes)[:-1])
+        inner = inner.reshape(width, hidden)
+        inner[:] = random.normal(0, width**-0.5, inner.shape)
+        penalty = np.repeat([S["dense"], 0, S["dense"], S["linear"], 0, S["fact"]], sizes).astype(np.float32)
+        penalty *= repeats / len(among)
+        batch = S["batch"]
+        steps = int(np.clip(S["epochs"] * len(among) / batch, S["least"], S["most"]))
+        for step in range(1, steps + 1):
+            chosen = among[random.integers(len(among), size=batch)]
+            numbers, slots = (rows.numbers[chosen] - centre) * scale, rows.slots[chosen]
+            active = np.maximum(numbers @ inner + inner_bias, 0)
+            odds = rows.prior[chosen] + active @ outer + numbers @ direct + facts[slots].sum(axis=1) + bias
+            error = ((expit(odds) - right[chosen]) / batch).astype(np.float32)
+            back = np.outer(error, outer) * (active > 0)
+            slopes[0][:], slopes[1][:] = (numbers.T @ back).ravel(), back.sum(axis=0)
+            slopes[2][:], slopes[3][:], slopes[4][:] = error @ active, error @ numbers, error.sum()
+            slopes[5][:] = np.bincount(slots.ravel(), np.repeat(error, slots.shape[1]), len(facts))
+            gradient += penalty * weights
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square) + 1e-16
+            rate = S["rate"] * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+            weights -= rate * mean / (np.sqrt(square) + 1e-5)
+        inner, direct = inner * scale[:, None], direct * scale
+        return cls(inner, inner_bias - centre @ inner, outer, direct, bias - centre @ direct, facts)

@@ -1,0 +1,112 @@
+"""A fitted router: its estimator, and the record that its decisions and forecasts rest on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from crowdspan.corpus import Item, Route
+from crowdspan.errors import CrowdspanError
+from crowdspan.files import whole_folder
+from crowdspan.routing import storage
+from crowdspan.routing.answers import Kind, crowd_answers, kind_of, settled
+from crowdspan.routing.estimates import Estimates, Estimator, Record
+from crowdspan.routing.forecast import Planner, Standing
+from crowdspan.routing.policy import Assessment, Decision, Forecast, Plan, Policy, Rule
+from crowdspan.routing.strategy import ACTIONS, Dynamics, Strategy
+from crowdspan.sequence.chain import Ints
+
+_FEWEST_ERRORS = 1e-4
+
+
+class Router:
+    """Made by `fit` or `load`. It never changes, so threads may share it."""
+
+    def __init__(self, method: str, kind: Kind, estimator: Estimator, record: Record) -> None:
+        self.method, self.kind = method, kind
+        self._estimator, self._record, self._dynamics = estimator, record, Dynamics.of(record)
+        self._strategy = lru_cache(maxsize=8)(lambda rule: Strategy(self._dynamics, rule))
+
+    @property
+    def measure(self) -> str:
+        """What quality means for this router's items."""
+        return "accuracy" if self.kind == "questions" else "exact_f1"
+
+    @property
+    def references(self) -> int:
+        """How many reference items it learned from."""
+        return int(self._record.item.max()) + 1
+
+    def assess(self, items: Sequence[Item]) -> list[Assessment]:
+        """Each item's best answer so far, its risk, and the worth of an expert's answer."""
+        estimates = self._estimate(self._estimator, items)
+        return list(map(Assessment, estimates.accepted, estimates.risk.tolist(), estimates.errors.tolist()))
+
+    def decide(self, items: Sequence[Item], rule: Rule) -> list[Decision]:
+        """Who should answer each item next. Quick for a few items, and none depends on the others."""
+        estimates = self._estimate(self._estimator, items)
+        routes = _routes(items, estimates, self._strategy(rule))
+        return list(map(Decision, routes, estimates.accepted, estimates.risk.tolist(), estimates.errors.tolist()))
+
+    def rule(self, items: Sequence[Item], policy: Policy) -> tuple[Rule, Forecast]:
+        """The rule that meets the policy's goal over all these items, when `decide` follows it answer by answer."""
+        planner = self._planner(items, self._estimate(self._estimator, items), policy)
+        strategy = planner.gradual()
+        return strategy.rule, planner.forecast(strategy, self.measure)
+
+    def plan(self, items: Sequence[Item], policy: Policy) -> Plan:
+        """Route a whole batch, whose items also inform one another. A share is handed out at once."""
+        self._require_kind(items)
+        estimates = self._estimate(self._estimator.having_read(items), items)
+        # Equal items must not all fall on one side of a threshold, or a share could be missed by far.
+        estimates = replace(estimates, errors=estimates.errors * (1 - np.linspace(0, 1e-3, len(items))))
+        planner = self._planner(items, estimates, policy)
+        strategy = planner.immediate()
+        columns = zip(items, _routes(items, estimates, strategy), estimates.risk.round(4).tolist(), strict=True)
+        routed = [
+            replace(item, route=route, risk=risk, accepted=accepted)
+            for (item, route, risk), accepted in zip(columns, estimates.accepted, strict=True)
+        ]
+        return Plan(routed, planner.forecast(strategy, self.measure))
+
+    def save(self, folder: str | Path) -> None:
+        with whole_folder(Path(folder), marker=storage.MANIFEST) as draft:
+            settings, arrays = self._estimator.save(draft)
+            described = {"method": self.method, "items": self.kind, "references": self.references, "settings": settings}
+            storage.write(draft, described, storage.nested(estimator=arrays, record=vars(self._record)))
+
+    def _require_kind(self, items: Sequence[Item]) -> None:
+        if items and (kind := kind_of(items)) != self.kind:
+            raise CrowdspanError(f"this router was fitted on {self.kind}, and these items are {kind}; fit one for them")
+
+    def _estimate(self, estimator: Estimator, items: Sequence[Item]) -> Estimates:
+        """The estimator's word on each item, unless an expert has spoken."""
+        self._require_kind(items)
+        estimates = estimator.estimate(items) if items else Estimates([], *np.zeros((3, 0)))
+        accepted, risk, errors = list(estimates.accepted), estimates.risk.copy(), estimates.errors.clip(_FEWEST_ERRORS)
+        size = estimates.size.copy()
+        for position, item in enumerate(items):
+            if (answer := item.expert_answer) is not None:
+                accepted[position], risk[position], errors[position] = settled(item, answer), 0, 0
+                size[position] = len(answer.spans) if self.kind == "spans" else 1
+        return Estimates(accepted, risk, errors, size)
+
+    def _planner(self, items: Sequence[Item], estimates: Estimates, policy: Policy) -> Planner:
+        depths, is_open = _depths(items), estimates.errors > 0
+        with_experts = int((~is_open).sum())
+        spent = float(depths.sum() * policy.crowd_price + with_experts * policy.expert_price)
+        standing = Standing(depths[is_open], estimates.errors[is_open], with_experts, estimates.size.sum(), spent)
+        # The paper's routers judge the task alone, so they have no ground to stop the crowd early.
+        least = 1 if self.method == "auto" else self._record.usual_answers
+        return Planner(self._record, self._dynamics, standing, policy, least)
+
+
+def _depths(items: Sequence[Item]) -> Ints:
+    return np.array([len(crowd_answers(item)) for item in items], dtype=np.int64)
+
+
+def _routes(items: Sequence[Item], estimates: Estimates, strategy: Strategy) -> list[Route]:
+    actions = strategy.choose(_depths(items), estimates.errors)[0]
+    return [ACTIONS[action] for action in np.where(estimates.errors > 0, actions, ACTIONS.index("done")).tolist()]
