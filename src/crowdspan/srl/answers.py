@@ -4,10 +4,11 @@ An answer is one span or none. For a role, the span is the argument and bears th
 the predicate and bears the roleset's id, so that whatever compares spans compares frames too.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from crowdspan.corpus import Annotation, Extent, Item, Span
-from crowdspan.errors import CrowdspanError, some_of
+from crowdspan.errors import CrowdspanError, counted, some_of
 
 CONFIRM = "ConfirmPrediction"
 ADD = "AddMissing"
@@ -15,7 +16,7 @@ YES, NONE, ELSEWHERE, OTHER_FRAME = "yes", "none", "elsewhere", "roleset"
 
 
 def is_frame_task(task: Item) -> bool:
-    return "roleset" in task.task and "role" not in task.task
+    return task.task.get("type") == CONFIRM and "role" not in task.task
 
 
 def answer(
@@ -41,3 +42,18 @@ def answer(
 def chosen_roleset(annotation: Annotation) -> str | None:
     """The frame that an answer to a frame task names, or None if it rejects them all."""
     return annotation.roleset or (annotation.spans[0].label if annotation.spans else None)
+
+
+def require_tasks(tasks: Iterable[Item]) -> None:
+    if strays := [task.id for task in tasks if not _is_task(task)]:
+        raise CrowdspanError(
+            f"{counted(len(strays), 'item')} did not come from `srl tasks` ({some_of(strays, 3)}); if "
+            "a tool dropped their `task` key, give the file of tasks as one more input"
+        )
+
+
+def _is_task(task: Item) -> bool:
+    is_typed = task.predicate is not None and task.task.get("type") in (CONFIRM, ADD)
+    has_suggestion = task.suggestion is not None and len(task.suggestion.spans) == 1
+    names_role = isinstance(task.task.get("role"), str) or is_frame_task(task)
+    return is_typed and names_role and (has_suggestion or task.task["type"] == ADD)

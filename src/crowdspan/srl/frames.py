@@ -29,6 +29,14 @@ class Alias:
 
 
 @dataclass(frozen=True, slots=True)
+class Filler:
+    """The phrase that has a role in one of a frame's examples, and the predicate as that example words it."""
+
+    text: str
+    predicate: str
+
+
+@dataclass(frozen=True, slots=True)
 class FrameRole:
     """A role with its function tag (PAG, PPT, GOL...), VerbNet roles and the phrases that fill it in the examples."""
 
@@ -36,7 +44,7 @@ class FrameRole:
     description: str
     function: str = ""
     thematic: tuple[str, ...] = ()
-    fillers: tuple[str, ...] = ()
+    fillers: tuple[Filler, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +70,11 @@ class Frames(Mapping[str, Roleset]):
     def __init__(self, rolesets: Iterable[Roleset]) -> None:
         self._by_id: dict[str, list[Roleset]] = {}
         self._by_word: dict[str, list[tuple[str | None, Roleset]]] = {}
+        self._by_opening: dict[str, list[Roleset]] = {}
         for roleset in sorted(rolesets, key=lambda roleset: (roleset.id, roleset.pos not in (None, "v"))):
             self._by_id.setdefault(roleset.id, []).append(roleset)
+            if "_" in roleset.lemma:
+                self._by_opening.setdefault(roleset.lemma.split("_")[0], []).append(roleset)
             for word, pos in (*((alias.word, alias.pos) for alias in roleset.words), (roleset.lemma, None)):
                 self._by_word.setdefault(_key(word), []).append((pos, roleset))
 
@@ -92,6 +103,10 @@ class Frames(Mapping[str, Roleset]):
         """The rolesets of a lemma or alias, in order of id. Case is ignored, and "give up" is "give_up"."""
         found = self._by_word.get(_key(word), ())
         return tuple({roleset.id: roleset for own, roleset in reversed(found) if pos in (None, own)}.values())[::-1]
+
+    def phrasal(self, verb: str) -> tuple[Roleset, ...]:
+        """The rolesets whose lemma is the verb and more, such as "give_up"."""
+        return tuple(self._by_opening.get(verb, ()))
 
 
 def frame_pos(tag: str) -> str | None:
@@ -165,9 +180,11 @@ def _rolesets(root: Element, file_name: str) -> Iterator[Roleset]:
 
 
 def _roles(roleset: Element) -> dict[str, FrameRole]:
-    fillers: dict[str, list[str]] = {}
-    for argument in roleset.iter("arg"):
-        fillers.setdefault(argument.get("type") or _label(argument), []).append(_text(argument))
+    fillers: dict[str, list[Filler]] = {}
+    for example in roleset.iterfind("example"):
+        predicate = " ".join(_text(word) for word in example.iter("rel"))
+        for argument in example.iter("arg"):
+            fillers.setdefault(argument.get("type") or _label(argument), []).append(Filler(_text(argument), predicate))
     roles: dict[str, FrameRole] = {}
     for role in roleset.iterfind("roles/role"):
         label = _label(role)
@@ -178,7 +195,7 @@ def _roles(roleset: Element) -> dict[str, FrameRole]:
             description=" ".join(role.get("descr", "").split()),
             function=role.get("f", "").upper(),
             thematic=tuple(dict.fromkeys(name.lower() for name in thematic if name)),
-            fillers=tuple(filter(None, fillers.get(label, ()))),
+            fillers=tuple(filler for filler in fillers.get(label, ()) if filler.text),
         )
         roles.setdefault(label, described)
     return roles

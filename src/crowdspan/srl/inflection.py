@@ -7,8 +7,14 @@ from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
 
 _UNIVERSAL = {"v": "VERB", "n": "NOUN", "j": "ADJ"}
 _PREFIXED = re.compile(r"(.+-|un|re|mis|over|under|out|up|fore|forth|pre|co|inter|counter|off|with)(.{3,}|do|go)")
+_COMPOUND = re.compile(r"(.{3,})(make|feed|write|cast|sell|read|keep|hold|draw|build|ride|shoot|fight|find|break|sit)")
 # The dictionary's first choice is another verb's form, or is missing.
-_PREFERRED = {("bear", "VBN"): "borne", ("can", "VBN"): "canned", ("will", "VBN"): "willed"}
+_PREFERRED = {
+    ("bear", "VBN"): "borne",
+    ("can", "VBN"): "canned",
+    ("will", "VBN"): "willed",
+    ("relay", "VBN"): "relayed",
+}
 
 
 def forms(word: str, pos: str) -> set[str]:
@@ -33,7 +39,8 @@ def lemmas(word: str) -> dict[str, tuple[str, ...]]:
 @lru_cache(maxsize=1 << 16)
 def _inflections(word: str, upos: str) -> dict[str, tuple[str, ...]]:
     known = dict(getAllInflections(word, upos))
-    if upos == "VERB" and "VBD" not in known and (match := _PREFIXED.fullmatch(word)):
+    match = _PREFIXED.fullmatch(word) or _COMPOUND.fullmatch(word)
+    if upos == "VERB" and "VBD" not in known and match:
         stem = getAllInflections(match[2], upos)
         known = {tag: tuple(match[1] + form for form in table) for tag, table in stem.items()} | known
     if "VBD" in known:

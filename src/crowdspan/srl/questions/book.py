@@ -1,0 +1,107 @@
+"""Looks a question up: in the user's table, then among the built-in ones, then from the rules."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from crowdspan.errors import counted, notices, some_of
+from crowdspan.srl.frames import Frames, Roleset
+from crowdspan.srl.questions.clause import Clause, clause_of
+from crowdspan.srl.questions.modifiers import modifier_question
+from crowdspan.srl.questions.rules import candidates
+from crowdspan.srl.questions.table import ANY_ROLESET, FRAME, SENSE, Table
+from crowdspan.srl.roles import base_role, is_core, is_reference, long_label
+
+LIGHT_VERB = ".LV"
+_BUILT_IN = Path(__file__).with_name("built-in.tsv")
+_LIGHT_SENSE = "forms one expression with a noun that names the action, as in “take a walk”"
+_LONGEST_SENSE = 70
+# Where these fail, the clause is too bare to stand: "When is something being?"
+_BARE_VERBS = {"be": "is this the case", "get": "does this happen", "do": "is something done", "let": "is this allowed"}
+
+
+class QuestionBook:
+    """`{word}` in a table's question stands for the predicate as the sentence words it."""
+
+    def __init__(self, frames: Frames, overrides: Table | None = None) -> None:
+        self._overrides = overrides or {}
+        entries = (line.split("\t") for line in _BUILT_IN.read_text("utf-8").splitlines() if not line.startswith("#"))
+        self._built_in = {(roleset, role): question for roleset, role, question in entries}
+        self._worded: dict[tuple[str, str | None], tuple[Clause, dict[str, str]]] = {}
+        unknown = sorted(
+            {r for r, _ in self._overrides if r not in frames and not r.endswith((ANY_ROLESET, LIGHT_VERB))}
+        )
+        if unknown:
+            notices.warning(f"the table names {counted(len(unknown), 'roleset')} not in the frames: {some_of(unknown)}")
+
+    def role_question(self, roleset: Roleset, label: str, word: str) -> str:
+        if own := self._override(roleset, long_label(label)):
+            return own.replace("{word}", word)
+        role = base_role(label)
+        clause, questions = self._wording(roleset)
+        inverted = _BARE_VERBS.get(clause.word, clause.inverted) if roleset.roles else "does this happen"
+        question = self._override(roleset, role) or questions.get(role) or modifier_question(role, inverted, word)
+        question = (question or f"Which words have the role {role} for “{word}”?").replace("{word}", word)
+        if is_reference(label):
+            return f"{question} Give only the word that points back to it, such as “who”, “which” or “where”."
+        return question
+
+    def frame_question(self, roleset: Roleset, word: str) -> str:
+        own = self._override(roleset, FRAME)
+        return own.replace("{word}", word) if own else f"Is “{word}” used here in this sense: {self.sense(roleset)}?"
+
+    def sense(self, roleset: Roleset) -> str:
+        """The roleset's meaning, without the notes that its name holds for annotators."""
+        if own := self._override(roleset, SENSE) or self._built_in_for(roleset, SENSE):
+            return own
+        if roleset.id.endswith(LIGHT_VERB):
+            return _LIGHT_SENSE
+        lemma = roleset.lemma.replace("_", " ")
+        name = re.sub(r"\s*\([^)]*\b(roleset|frame|arg|fyi)[^)]*\)|\bcf\.? ", "", roleset.name)
+        name = re.split(r";(?=.*\b(?:roleset|frame))|--", name)[0].strip(" .,?-")
+        if len(name) > _LONGEST_SENSE and "," in name[:_LONGEST_SENSE] and "(" not in name:
+            name = name[:_LONGEST_SENSE].rpartition(",")[0]
+        return f"{lemma}: {name}" if name and " " in lemma and lemma not in name.lower() else name or lemma
+
+    def rows(self, roleset: Roleset) -> Iterator[tuple[str, str, str, str]]:
+        """A roleset's part of the table that users edit."""
+        yield roleset.id, SENSE, roleset.name, self.sense(roleset)
+        for label, role in roleset.roles.items():
+            yield roleset.id, label, role.description, self.role_question(roleset, label, "{word}")
+
+    def _override(self, roleset: Roleset, role: str) -> str | None:
+        return self._overrides.get((roleset.id, role)) or self._overrides.get((ANY_ROLESET, role))
+
+    def _built_in_for(self, roleset: Roleset, role: str) -> str | None:
+        # Older releases number some senses differently, and a noun may share a verb's id.
+        labels = "".join(sorted(label[3:] for label in roleset.roles if is_core(label)))
+        fits = roleset.pos in (None, "v") and self._built_in.get((roleset.id, "ROLES"), "").strip("-") == labels
+        return self._built_in.get((roleset.id, role)) if fits else None
+
+    def _wording(self, roleset: Roleset) -> tuple[Clause, dict[str, str]]:
+        key = (roleset.id, roleset.pos)
+        if key not in self._worded:
+            clause = clause_of(roleset)
+            questions: dict[str, str] = {}
+            # No two roles may share a question, so the subject and the object choose first.
+            for reading in sorted(clause.readings.values(), key=lambda r: r not in (clause.subject, clause.object)):
+                label = reading.role.label
+                general = modifier_question(label, clause.inverted, "{word}")
+                choices = chain([self._built_in_for(roleset, label), general], candidates(clause, reading))
+                fresh = (question for question in choices if question and question not in questions.values())
+                questions[label] = next(fresh, None) or _plain_question(roleset, label, set(questions.values()))
+            self._worded[key] = clause, questions
+        return self._worded[key]
+
+
+def _plain_question(roleset: Roleset, label: str, taken: set[str]) -> str:
+    """Quote the description, with its mentions of other roles spelled out."""
+
+    def spelled_out(mention: re.Match[str]) -> str:
+        other = roleset.roles.get(f"ARG{mention[1]}")
+        return f"the {re.split(r'[,;(]', other.description)[0].strip().lower()}" if other else mention[0]
+
+    description = re.sub(r"(?i)\barg[ -]?(\d)", spelled_out, roleset.roles[label].description).strip(" ?.")
+    question = f"For “{{word}}”, which words give this: {description or label}?"
+    return question if question not in taken else f"{question[:-1]} ({label})?"

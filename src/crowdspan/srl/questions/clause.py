@@ -1,0 +1,172 @@
+"""The skeleton of a roleset's questions: its word, its subject and object, and the clause that they make."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from crowdspan.srl.frames import Alias, Roleset
+from crowdspan.srl.inflection import forms, inflect, lemmas
+from crowdspan.srl.questions.descriptions import BARE, COPULA, INFINITIVE, Reading, is_gerund, is_participle, read_role
+from crowdspan.srl.questions.lexicon import DONE_TO_PEOPLE, GENERIC, INTRANSITIVE, PARTICLES, PREPOSITIONS, STATIVE
+from crowdspan.srl.roles import is_core
+
+_NO_OBJECT = frozenset({"LOC", "DIR", "EXT", "COM", "CAU", "TMP", "MNR", "PRP"})
+_OBLIQUE = (
+    "path|course|location|destination|direction|source|start|end|instrument|benefactive|beneficiary|topic|cognate"
+    "|subject matter|attribute|second|other|hearer|listener|distance|reason|cause|purpose|opponent|place|journey"
+)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """`pos` is v, j or n. `causer` is the role that makes the subject do something, as in "John rang the bell"."""
+
+    word: str
+    pos: str
+    readings: Mapping[str, Reading]
+    subject: Reading | None = None
+    object: Reading | None = None
+    causer: Reading | None = None
+
+    def form(self, tag: str) -> str:
+        return inflect(self.word, tag)
+
+    @property
+    def is_stative(self) -> bool:
+        return self.word in STATIVE or self.word.startswith("be ")
+
+    @property
+    def is_motion(self) -> bool:
+        return self.subject is not None and self.subject.says("motion|moving|leaving|mover")
+
+    @property
+    def predicate(self) -> str:
+        """What follows the subject: "is buying", "knows" or "is afraid"."""
+        if self.pos != "v":
+            return f"is {self.word}"
+        return self.form("VBZ") if self.is_stative else f"is {self.form('VBG')}"
+
+    @property
+    def inverted(self) -> str:
+        """What follows a question word: "is something bought", "is someone talking" or "is the funeral"."""
+        if self.pos == "n":
+            return f"is the {self.word}"
+        if self.object and self.object.role.function == "DIR" and self.object.kind == "thing" and self.is_motion:
+            return self.active
+        if self.object and self.word != "have":
+            return f"is {pronoun(self.object)} {self.form('VBN')}"
+        return self.active + (f" {pronoun(self.object)}" if self.object else "")
+
+    @property
+    def active(self) -> str:
+        """The inverted clause with its subject and no object: "is someone buying"."""
+        subject = pronoun(self.subject)
+        if self.pos == "j" or self.word.startswith("be "):
+            return f"is {subject} {self.word.removeprefix('be ')}"
+        return f"does {subject} {self.word}" if self.is_stative else f"is {subject} {self.form('VBG')}"
+
+
+def with_object(verb: str, complement: str) -> str:
+    """ "buying something", but "giving something up"."""
+    words = verb.split()
+    if words[1:] and words[-1] in PARTICLES and complement in ("something", "someone"):
+        return " ".join([*words[:-1], complement, words[-1]])
+    return f"{verb} {complement}".strip()
+
+
+def pronoun(reading: Reading | None) -> str:
+    if reading and reading.kind == "either":
+        is_agent = reading.role.label == "ARG0" and not reading.says("cause|causer|stimulus|thing")
+        return "someone" if is_agent else "something"
+    return "someone" if reading and reading.kind == "person" else "something"
+
+
+def clause_of(roleset: Roleset) -> Clause:
+    alias = _main_alias(roleset)
+    word, pos = alias.word.replace("_", " ").lower(), alias.pos if alias.pos in ("v", "j") else "n"
+    if pos == "v" and is_gerund(word):
+        word = lemmas(word).get("VERB", (word,))[0]
+    first = re.split(r"[ -]", word)[-1 if "-" in word else 0]
+    readings = {label: read_role(r, forms(first, pos), is_verb=pos == "v") for label, r in roleset.roles.items()}
+    core = [readings[label] for label in sorted(readings) if is_core(label)]
+    if not core or pos == "n":
+        return Clause(word, pos, readings)
+    if pos == "j":
+        subject = max(core, key=lambda reading: _bears_quality(reading, word))
+        is_proper = word.endswith(("an", "ese", "ish", "i")) and word.capitalize() in subject.role.description
+        return Clause(word.capitalize() if is_proper else word, pos, readings, subject=subject)
+    return _with_personal_object(_verb_clause(word, readings, core))
+
+
+def _with_personal_object(clause: Clause) -> Clause:
+    """ "Entity thanked" is a person, though the frame does not say so."""
+    target = clause.object
+    if target is None or target.opens("things?"):
+        return clause
+    if not any(phrase[0] in GENERIC or is_participle(phrase[0]) for phrase in target.phrases):
+        return clause
+    participles = (word for phrase in target.phrases for word in phrase if is_participle(word))
+    if DONE_TO_PEOPLE.isdisjoint({clause.word, *(v for word in participles for v in lemmas(word).get("VERB", ()))}):
+        return clause
+    person = replace(target, kind="person")
+    return replace(clause, object=person, readings={**clause.readings, person.role.label: person})
+
+
+def _main_alias(roleset: Roleset) -> Alias:
+    """A verb makes the best questions, even of a noun, unless the roles are described as an adjective's."""
+    stem = roleset.id.rpartition(".")[0]
+    described = " ".join(role.description.lower() for role in roleset.roles.values())
+
+    def merit(alias: Alias) -> tuple[int, bool, bool]:
+        is_quality = re.search(rf"\b{re.escape(alias.word)} (entity|thing|one|person)", described) is not None
+        leads = alias.pos == "j" and is_quality and alias.word == stem
+        return (
+            4 if leads else {"v": 3, "j": 2, "n": 1}.get(alias.pos, 0),
+            alias.word == roleset.lemma,
+            alias.word == stem,
+        )
+
+    return max(roleset.words, key=merit)
+
+
+def _bears_quality(reading: Reading, adjective: str) -> float:
+    named = any(phrase[-1] in GENERIC or phrase[-1] == adjective for phrase in reading.phrases if adjective in phrase)
+    is_marked = reading.described_marker is not None or reading.seen_marker not in (None, BARE)
+    return 2 * named + (reading.role.function == "PAG") + 1.5 * (reading.seen_marker == BARE) - 3 * is_marked
+
+
+def _verb_clause(verb: str, readings: Mapping[str, Reading], core: list[Reading]) -> Clause:
+    first, rest = core[0], core[1:]
+    if first.role.label != "ARG0" and _is_described_as_object(first, verb):
+        doer = next((reading for reading in rest if reading.role.function == "PAG"), None)
+        return Clause(verb, "v", readings, subject=doer, object=first)
+    gerund = inflect(verb, "VBG").split()[0]
+    if rest and first.says("causer?|causing|agent") and rest[0].opens(rf"(?:thing|entity|person) {re.escape(gerund)}"):
+        return Clause(verb, "v", readings, subject=rest[0], causer=first)
+    if first.role.label != "ARG0":
+        rest = [reading for reading in rest if first.role.function == "PAG" and reading.role.function in ("PPT", "GOL")]
+    best = max(rest, key=lambda reading: _is_object_like(reading, verb, reading is rest[0]), default=None)
+    has_object = best is not None and _is_object_like(best, verb, best is rest[0]) > 0
+    return Clause(verb, "v", readings, subject=first, object=best if has_object else None)
+
+
+def _is_described_as_object(reading: Reading, verb: str) -> bool:
+    """As in "thing bought", but not "thing bought from"."""
+    participle = inflect(verb, "VBN")
+    return reading.says(rf"{re.escape(participle)}(?=$|,| or\b| and\b)")
+
+
+def _is_object_like(reading: Reading, verb: str, is_next: bool) -> float:
+    is_cognate = re.search("cognate|redundant|explicit mention", reading.role.description.lower())
+    if verb in INTRANSITIVE or verb.startswith("be ") or is_cognate or reading.opens("path|journey"):
+        return 0
+    seen = reading.seen_markers
+    bare = seen[BARE] + (seen[INFINITIVE] + seen[COPULA] if is_next else 0)
+    evidence = (2 * bare - seen.total()) / seen.total() if seen else 0
+    if reading.role.function == "EXT" and not is_next:
+        return 0
+    is_passive = any(is_participle(phrase[-1]) for phrase in reading.phrases)
+    is_oblique = reading.role.function in _NO_OBJECT or reading.opens(_OBLIQUE)
+    is_stranded = reading.marker == reading.described_marker != verb.split()[-1] and reading.marker in PREPOSITIONS
+    merit = 3 * _is_described_as_object(reading, verb) + 0.5 * is_passive + 2 * evidence + (1 if is_next else -1.5)
+    return merit - 1.5 * is_oblique - 2.5 * is_stranded - (reading.role.function == "PRD" and not is_next)
