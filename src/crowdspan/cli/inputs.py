@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from crowdspan.errors import CrowdspanError
+from crowdspan.formats.columns import field_named
 from crowdspan.formats.options import ReadOptions
 from crowdspan.formats.registry import READERS
 
@@ -21,7 +22,7 @@ _ENCODING = _option("--encoding", "The text encoding, such as big5. Detected if 
 _COLUMN = _option("--column", "Which column or key holds a field, such as worker=Rater. Repeatable.", "FIELD=NAME")
 _SHEET = _option("--sheet", "The sheet of a workbook to read.", "NAME")
 _OFFSETS = _option("--offsets", "How another tool counted, such as utf16 or codepoints,inclusive.", "COUNTING")
-_EMPTY = _option("--empty", "What a doccano row without spans means: nothing (found) or unseen.", "MEANING")
+_EMPTY = _option("--empty", "What no spans mean in doccano and brat: nothing (found) or unseen.", "MEANING")
 _SKIP_INVALID = _option("--skip-invalid", "Leave out answers whose spans do not fit their text, and go on.")
 _MERGE_BY_TEXT = _option("--merge-by-text", "The same text is one item, whatever its ids.")
 _SEPARATE = _option("--separate-annotators", "The same name in two files is two people.")
@@ -56,7 +57,7 @@ def _field_and_column(given: str) -> tuple[str, str]:
     field, _, column = given.partition("=")
     if not (field and column):
         raise CrowdspanError(f"--column {given!r} must name a field and its column, as in --column worker=Rater")
-    return field.strip().lower(), column
+    return field_named(field.strip().lower()), column
 
 
 def reads_input(command: Callable[..., None]) -> Callable[..., None]:

@@ -71,9 +71,17 @@ def _cells(line: str) -> list[str]:
     """Tabs part the cells where there are any, since a token may then hold a space, or be one."""
     if "\t" in line.rstrip(" \t"):
         token, *rest = line.rstrip(" \t").split("\t")
-        return [token.strip(" ") or " ", *(cell for part in rest for cell in part.split(" ") if cell)]
+        return [token.strip(" ") or " ", *(cell for part in rest for cell in _tags_or_whole(part.strip(" ")))]
     cells = _SPACES.split(line.strip(" \t"))
     return [" ", *cells] if line.startswith("  ") and all(map(split_tag, cells)) else cells
+
+
+def _tags_or_whole(cell: str) -> list[str]:
+    """After a tab, spaces may part several tags, or be within a label such as "B-Work of Art"."""
+    if " " not in cell:
+        return [cell] if cell else []
+    parts = cell.split()
+    return [cell] if split_tag(parts[0]) and not (parts[-1] == UNSEEN or split_tag(parts[-1])) else parts
 
 
 def _sentences(source: Source) -> Iterator[_Sentence]:

@@ -29,12 +29,17 @@ class Notes:
         """Something to say once, with nothing to count."""
         self._remarks[message] = None
 
+    def _within(self, example: str) -> str:
+        """A place without the part that begins the line."""
+        rest = example.removeprefix(self.place)
+        return rest[1:].lstrip() if self.place and rest != example and rest.startswith((",", ":", "/")) else example
+
     def report(self) -> None:
         prefix = f"{self.place}: " if self.place else ""
         for message in self._remarks:
             notices.warning("%s%s", prefix, message)
         for (noun, what), count in (+self._counts).items():
-            examples = self._examples.get((noun, what), [])
+            examples = [self._within(example) for example in self._examples.get((noun, what), [])]
             shown = "; ".join(examples[:_EXAMPLES] + ["..."] * (len(examples) > _EXAMPLES))
             notices.warning("%s%s %s%s", prefix, counted(count, noun), what, f" ({shown})" if shown else "")
 

@@ -4,17 +4,16 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 from crowdspan.corpus import Corpus, Item
 from crowdspan.errors import CrowdspanError, some_of
-from crowdspan.formats.detection import detect
 from crowdspan.formats.merging import merge
-from crowdspan.formats.notes import Notes, noting
+from crowdspan.formats.notes import noting
 from crowdspan.formats.options import ReadOptions
-from crowdspan.formats.registry import READERS, known_name
-from crowdspan.formats.sources import Source, open_sources
+from crowdspan.formats.parts import Input, parts_of
+from crowdspan.formats.registry import READERS
+from crowdspan.formats.sources import open_sources
 
 Paths = str | Path | Iterable[str | Path]
 
@@ -70,13 +69,13 @@ def _as_reference(corpus: Corpus, name: str) -> Corpus:
 
 
 @contextmanager
-def _opened(paths: Paths, options: ReadOptions) -> Iterator[list[tuple[str, list[Source]]]]:
+def _opened(paths: Paths, options: ReadOptions) -> Iterator[list[Input]]:
     with ExitStack() as stack:
         each = [paths] if isinstance(paths, str | Path) else paths
         yield [(str(path), stack.enter_context(open_sources(path, options.encoding))) for path in each]
 
 
-def _corpus(inputs: Sequence[tuple[str, list[Source]]], options: ReadOptions) -> Corpus:
+def _corpus(inputs: Sequence[Input], options: ReadOptions) -> Corpus:
     with _without_cycle_collection(), noting() as notes:
         return merge(_items(inputs, options), notes, by_text=options.merge_by_text)
 
@@ -93,19 +92,18 @@ def _without_cycle_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _items(inputs: Sequence[tuple[str, list[Source]]], options: ReadOptions) -> Iterator[Item]:
-    forced = options.format and known_name(options.format, READERS, "--from")
-    for name, sources in inputs:
-        with noting(name) as notes:
-            for format_name, group in groupby(sources, lambda source: forced or detect(source, options)):
-                yield from _read_group(format_name, list(group), options, notes)
+def _items(inputs: Sequence[Input], options: ReadOptions) -> Iterator[Item]:
+    for part in parts_of(inputs, options):
+        with noting(part.name) as notes:
+            for source in part.sources:
+                source.note_encoding(notes)
+            found = False
+            for item in READERS[part.format](part.sources, options, notes):
+                found = True
+                yield _under_prefix(item, part.prefix) if options.separate_annotators else item
+            if not found:
+                notes.remark("this holds no items")
 
 
-def _read_group(format_name: str, sources: list[Source], options: ReadOptions, notes: Notes) -> Iterator[Item]:
-    for source in sources:
-        source.note_encoding(notes)
-    for item in READERS[format_name](sources, options, notes):
-        if options.separate_annotators:
-            renamed = (replace(a, annotator=f"{sources[0].stem}/{a.annotator}") for a in item.annotations)
-            item = replace(item, annotations=tuple(renamed))
-        yield item
+def _under_prefix(item: Item, prefix: str) -> Item:
+    return replace(item, annotations=tuple(replace(a, annotator=f"{prefix}/{a.annotator}") for a in item.annotations))

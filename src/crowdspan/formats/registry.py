@@ -1,12 +1,27 @@
 """The formats by name."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import CrowdspanError, located
-from crowdspan.formats import conll, native, oei, plain, propositions
+from crowdspan.formats import (
+    brat,
+    conll,
+    doccano,
+    labelstudio,
+    mturk,
+    native,
+    oei,
+    plain,
+    prodigy,
+    propositions,
+    table,
+    table_writing,
+    tagged,
+)
 from crowdspan.formats.answers import REFERENCE
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
@@ -44,24 +59,49 @@ def _proposition_writer(name: str) -> Writer:
 
 READERS: dict[str, Reader] = {
     "crowdspan": _file_by_file(native.read),
-    "oei": _file_by_file(oei.read),
+    "doccano": doccano.read,
+    "labelstudio": _file_by_file(labelstudio.read),
+    "prodigy": _file_by_file(prodigy.read),
+    "brat": brat.read,
+    "mturk": _file_by_file(mturk.read),
+    "table": _file_by_file(table.read),
     "conll": _file_by_file(conll.read),
+    "huggingface": _file_by_file(tagged.read_huggingface),
+    "oei": _file_by_file(oei.read),
     "text": _file_by_file(plain.read),
     **{name: _proposition_reader(name) for name in propositions.READERS},
 }
 WRITERS: dict[str, Writer] = {
     "crowdspan": _as_text(native.write),
+    "doccano": doccano.write,
+    "labelstudio": _as_text(labelstudio.write),
+    "brat": brat.write,
+    **{name: partial(table_writing.write, format=name) for name in ("csv", "tsv", "xlsx")},
+    "conll": _as_text(tagged.write_conll),
+    "conll-bare": _as_text(partial(tagged.write_conll, comments=False)),
+    "huggingface": _as_text(tagged.write_huggingface),
     **{name: _proposition_writer(name) for name in propositions.WRITERS},
 }
-WRITER_BY_SUFFIX: dict[str, str] = {".conllu": "conllu"}
+WRITER_BY_SUFFIX = {f".{name}": name for name in ("csv", "tsv", "xlsx", "conll", "conllu")} | {
+    ".bio": "conll",
+    ".iob": "conll",
+}
 
-_OTHER_NAMES = {"jsonl": "crowdspan", "native": "crowdspan", "bio": "conll", "txt": "text", "crowdoei": "oei"}
+_OTHER_NAMES = {
+    "crowdspan": ("jsonl", "native", "texts"),
+    "table": ("csv", "tsv", "xlsx"),
+    "conll": ("bio", "iob"),
+    "huggingface": ("hf", "tokens"),
+    "oei": ("crowdoei",),
+    "text": ("txt",),
+}
 
 
 def known_name(name: str, among: Iterable[str], option: str) -> str:
     """The format that a user means, whatever the case and hyphens."""
-    names = {known.replace("-", ""): known for known in among}
-    plain_name = name.lower().replace("-", "").replace("_", "")
-    if found := names.get(plain_name) or names.get(_OTHER_NAMES.get(plain_name, "")):
-        return found
-    raise CrowdspanError(f"{option} {name!r} is not a format; choose one of {', '.join(names.values())}")
+    names = list(among)
+    given = name.lower().replace("-", "").replace("_", "")
+    for known in names:
+        if given == known.replace("-", "") or given in _OTHER_NAMES.get(known, ()):
+            return known
+    raise CrowdspanError(f"{option} {name!r} is not a format; choose one of {', '.join(names)}")

@@ -29,7 +29,7 @@ _QUOTED_TABS = re.compile(rf"{_TAB_CELL}(?:\t{_TAB_CELL})*+")
 
 @dataclass(frozen=True)
 class Table:
-    """Each row comes once, with its place for messages, and has exactly a cell for each column. Blank rows are left out."""
+    """Each row that is not blank comes once, with its place for messages and a cell for each column."""
 
     header: tuple[str, ...]
     rows: Rows
@@ -41,7 +41,7 @@ def column_key(name: str) -> str:
 
 
 def read_table(source: Source, is_header: HeaderTest, notes: Notes, *, sheet: str | None = None) -> Table | None:
-    """The table under the first row that passes the test; None if none of the first rows does. Cells are not trimmed."""
+    """The table under the first row that passes the test; None if no early row does. Cells are not trimmed."""
     if source.is_workbook:
         return _from_workbook(source, is_header, notes, sheet)
     if looks_like_json(source):

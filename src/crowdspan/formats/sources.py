@@ -165,7 +165,11 @@ def _files(given: str | Path, encoding: str | None, stack: ExitStack) -> list[So
     if not path.exists():
         raise CrowdspanError(f"{path} does not exist; check the path")
     if path.is_file():
-        return [_file(path, encoding)]
+        # brat's offsets mean nothing without the text beside them.
+        text = path.with_suffix(".txt")
+        return [
+            _file(file, encoding) for file in ([path, text] if path.suffix == ".ann" and text.is_file() else [path])
+        ]
     with path.open("rb") as pipe:
         return [Source(str(path), PurePosixPath(path.name), _spooled(pipe, stack), encoding)]
 

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from crowdspan.corpus import Extent, Span
 from crowdspan.errors import CrowdspanError
@@ -74,7 +75,7 @@ def join_words(words: Sequence[str]) -> tuple[str, tuple[Extent, ...]]:
         by_character = len(text) == 2 * len(words) - 1
         gaps = [
             "" if by_character or _UNSPACED.match(before[-1]) or _UNSPACED.match(after[0]) else " "
-            for before, after in zip(words, words[1:], strict=False)
+            for before, after in pairwise(words)
         ] + [""]
         text = "".join(word + gap for word, gap in zip(words, gaps, strict=True))
     else:

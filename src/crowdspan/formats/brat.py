@@ -1,0 +1,133 @@
+"""brat standoff: a .txt and an .ann for each document, in a folder for each annotator."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from crowdspan.corpus import Annotation, Item
+from crowdspan.errors import CrowdspanError, some_of
+from crowdspan.formats.answers import Answer, Drafts, Mark
+from crowdspan.formats.counting import CODE_POINTS
+from crowdspan.formats.losses import held
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.outputs import FileNames, percent_escaped, write_files
+from crowdspan.formats.records import shown
+from crowdspan.formats.settling import settle
+from crowdspan.formats.sources import Source
+
+SUFFIXES = (".ann", ".txt", ".conf")
+
+_SPAN = re.compile(r"(T\S*)[ \t]+([^\t]+?) (\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*)(?:[ \t](.*))?")
+_OTHER = re.compile(r"[REAMN#*]\S*\s")
+_LINE = re.compile("[^\r\n]+")
+_UNSAFE_IN_LABEL = re.compile(r"[\s%]")
+_SIGNATURE = "# Written by crowdspan. File names and labels are percent-encoded."
+
+
+def read(sources: Sequence[Source], options: ReadOptions, notes: Notes) -> Iterator[Item]:
+    texts = {source.path.with_suffix(""): source for source in sources if source.suffix == ".txt"}
+    files = [source for source in sources if source.suffix == ".ann"]
+    is_ours = any(source.suffix == ".conf" and source.head.startswith(_SIGNATURE) for source in sources)
+    restored = unquote if is_ours else str
+    names = _annotators_and_ids([file.path for file in files])
+    drafts, used = Drafts(""), set()
+    for file, (annotator, item_id) in zip(files, names, strict=True):
+        text = _text_of(file, texts)
+        used.add(text.path)
+        draft = drafts.of(restored(item_id), text.whole_text())
+        marks = [mark._replace(label=restored(mark.label)) for mark in _marks(file, notes)]
+        if not marks and options.empty == "unseen":
+            notes.add(".ann file", "without spans read as unseen", file.name)
+            continue
+        if not marks and options.empty is None and not is_ours:
+            what = "without spans read as nothing found, though brat keeps one for unopened documents too"
+            notes.add(".ann file", f"{what}; --empty unseen leaves them out", file.name)
+        draft.answers.append(Answer(restored(annotator), file.name, marks))
+    known = {PurePosixPath(item_id).name for _, item_id in names}
+    for text in texts.values():
+        if text.path not in used:
+            notes.add("text", "without an .ann file read as unseen", text.name)
+            if text.stem not in known:
+                drafts.of(restored(text.stem), text.whole_text())
+    yield from settle(drafts.take(), CODE_POINTS, options, notes)
+
+
+def _annotators_and_ids(paths: list[PurePosixPath]) -> list[tuple[str, str]]:
+    """The annotators' folders are those at the depth where most documents recur."""
+    if not paths:
+        return []
+    base = PurePosixPath(os.path.commonpath([path.parent for path in paths]))
+    parts = [(base.name, *path.relative_to(base).with_suffix("").parts) for path in paths]
+
+    def split_at(depth: int) -> list[tuple[str, str]]:
+        levels = [min(depth, len(each) - 2) for each in parts]
+        return [(each[n], "/".join(each[1:n] + each[n + 1 :])) for each, n in zip(parts, levels, strict=True)]
+
+    splits = [split_at(depth) for depth in range(1, max(2, max(map(len, parts)) - 1))]
+    return min(splits, key=lambda names: len({item_id for _, item_id in names}))
+
+
+def _text_of(file: Source, texts: dict[PurePosixPath, Source]) -> Source:
+    """The text beside an .ann, or one that the annotators share in a folder above."""
+    for folder in file.path.parents:
+        if text := texts.get(folder / file.path.stem):
+            return text
+    raise CrowdspanError(f"{file.name} has no {file.stem}.txt beside it; give the folder that holds both")
+
+
+def _marks(file: Source, notes: Notes) -> Iterator[Mark]:
+    for number, line in enumerate(file.lines(), 1):
+        place = f"{file.name}, line {number}"
+        if match := _SPAN.fullmatch(line):
+            offsets = [int(offset) for offset in re.findall(r"\d+", match[3])]
+            pieces = tuple(sorted(zip(offsets[::2], offsets[1::2], strict=True)))
+            fragments = pieces if len(pieces) > 1 else ()
+            yield Mark(pieces[0][0], pieces[-1][1], match[2], match[4], None, fragments, f"{place} ({match[1]})")
+        elif _OTHER.match(line):
+            notes.add("line", "for a relation, event, attribute or note left out", place)
+        elif line.strip():
+            raise CrowdspanError(f"{place}: {shown(line)} is not brat's form, such as T1<tab>PER 0 4<tab>Mira; mend it")
+
+
+def write(items: Iterable[Item], path: str | Path, notes: Notes) -> None:
+    write_files(_files(items, notes), path)
+
+
+def _files(items: Iterable[Item], notes: Notes) -> Iterator[tuple[str, str]]:
+    documents, annotators = FileNames(notes), FileNames(notes)
+    folders: dict[str, str] = {}
+    labels: set[str] = set()
+    for item, answers in held(items, {"id", "suggestion"}, notes):
+        name = documents.new(item.id)
+        if not answers:
+            yield f"{name}.txt", item.text
+        by_annotator = {answer.annotator: answer for answer in answers}
+        notes.add("answer", "left out for a later one under the same name", count=len(answers) - len(by_annotator))
+        for annotator, answer in by_annotator.items():
+            folder = folders.get(annotator) or folders.setdefault(annotator, annotators.new(annotator))
+            labels.update(percent_escaped(span.label, _UNSAFE_IN_LABEL) for span in answer.spans)
+            yield f"{folder}/{name}.txt", item.text
+            yield f"{folder}/{name}.ann", "".join(_lines(answer, item.text, notes))
+    if escaped := sorted(label for label in labels if "%" in label):
+        notes.remark(f"brat's labels hold no spaces, so these are percent-encoded: {some_of(escaped)}")
+    sections = [
+        "[entities]",
+        *sorted(labels),
+        "[relations]",
+        "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
+    ]
+    yield "annotation.conf", "\n".join([_SIGNATURE, *sections, "[events]", "[attributes]", ""])
+
+
+def _lines(answer: Annotation, text: str, notes: Notes) -> Iterator[str]:
+    for number, span in enumerate(answer.spans, 1):
+        pieces = [line.span() for start, end in span.pieces for line in _LINE.finditer(text, start, end)]
+        if not pieces or (pieces[0][0], pieces[-1][1]) != (span.start, span.end):
+            notes.add("span", "written without the line ends at its edge, or left out if it has nothing else")
+        if pieces:
+            offsets = ";".join(f"{start} {end}" for start, end in pieces)
+            words = " ".join(text[start:end] for start, end in pieces)
+            yield f"T{number}\t{percent_escaped(span.label, _UNSAFE_IN_LABEL)} {offsets}\t{words}\n"

@@ -1,0 +1,203 @@
+"""doccano: a JSON Lines file for each member, usually zipped, with offsets in UTF-16 units and no quoted words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from crowdspan.corpus import NOTHING, ROLES, Annotation, Item
+from crowdspan.errors import CrowdspanError, counted, located
+from crowdspan.formats.answers import ID_KEY, Answer, Draft, Drafts, Mark
+from crowdspan.formats.counting import CODE_POINTS, UTF16, to_utf16
+from crowdspan.formats.losses import held, unbroken
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.outputs import FileNames, suffix_of, text_output, write_files
+from crowdspan.formats.records import Record, as_name, as_offset, id_of, read_records, required, shown, to_json
+from crowdspan.formats.settling import settle
+from crowdspan.formats.sources import Source
+
+SPAN_KEYS = ("label", "labels", "entities")
+
+_OURS = "crowdspan"
+_POOLED = "all"
+_NOT_META = frozenset(
+    {"id", "text", "data", "meta", "annotations", "annotation_approver", "relations", "Comments", _OURS, ID_KEY}
+    | {"annotator", *SPAN_KEYS}
+)
+_WAY_OUT = "give --empty unseen or --empty nothing, or export again with confirmed items only"
+
+
+@dataclass(eq=False)
+class _Member:
+    """One file. Its rows are the answers in which doccano cannot tell nothing found from never opened."""
+
+    source: Source
+    rows: list[tuple[Draft, Answer]] = field(default_factory=list)
+    is_ours: bool = True
+    is_spacy: bool = False
+
+    @property
+    def empty_rows(self) -> int:
+        return sum(not answer.marks for _, answer in self.rows)
+
+
+def recognises(record: Record) -> bool:
+    firsts = [spans[0] for key in SPAN_KEYS if isinstance(spans := record.get(key), list) and spans]
+    return "annotation_approver" in record or any(
+        (isinstance(first, list) and len(first) == 3) or (isinstance(first, dict) and "start_offset" in first)
+        for first in firsts
+    )
+
+
+def read(sources: Sequence[Source], options: ReadOptions, notes: Notes) -> Iterator[Item]:
+    drafts = Drafts(sources[0].stem)
+    members = [_read_member(source, drafts, options, notes, alone=len(sources) == 1) for source in sources]
+    _settle_empty_rows(members, options, notes)
+    expected = CODE_POINTS if all(member.is_spacy for member in members) else UTF16
+    certain = all(member.is_ours for member in members)
+    members.clear()
+    yield from settle(drafts.take(), expected, options, notes, certain=certain)
+
+
+def _read_member(source: Source, drafts: Drafts, options: ReadOptions, notes: Notes, *, alone: bool) -> _Member:
+    member = _Member(source)
+    for position, (place, record) in enumerate(read_records(source, notes), 1):
+        with located(place):
+            text_key = options.columns.get("text") or ("data" if "data" in record and "text" not in record else "text")
+            default_id = f"{source.stem}-{position}" if alone and "annotator" not in record else ""
+            item_id = id_of(record, default_id, options.columns.get("item") or (ID_KEY if ID_KEY in record else "id"))
+            draft = drafts.of(item_id or None, required(record, text_key, str))
+            draft.meta = draft.meta or _meta(record, text_key)
+            _add_answers(record, draft, member, place, options)
+        for key in ("relations", "Comments"):
+            if isinstance(record.get(key), list) and record[key]:
+                notes.add(key.lower().removesuffix("s"), "left out", place, count=len(record[key]))
+    if source.stem == _POOLED and member.rows:
+        notes.remark(
+            f"{source.path.name} is a collaborative export, which pools everyone's spans and names nobody: it is read "
+            "as one annotator; to compare annotators, use a project that does not share annotations"
+        )
+    return member
+
+
+def _meta(record: Record, text_key: str) -> Record:
+    own = record["meta"] if isinstance(record.get("meta"), dict) else NOTHING
+    return {**own, **{k: v for k, v in record.items() if k not in _NOT_META and k != text_key}} or NOTHING
+
+
+def _add_answers(record: Record, draft: Draft, member: _Member, place: str, options: ReadOptions) -> None:
+    keys = [options.columns["label"]] if "label" in options.columns else [*SPAN_KEYS, "annotations"]
+    lists = [record[key] for key in keys if isinstance(record.get(key), list)]
+    if not lists and any(record.get(key) for key in keys):
+        raise CrowdspanError(f"{' or '.join(keys)} must be a list of spans; export a sequence labelling project")
+    spans = max(lists, key=lambda spans: bool(spans) + any(not isinstance(span, str) for span in spans), default=None)
+    # The server adds Comments, and returns what it was given beside answers that are now other people's.
+    untouched = "Comments" not in record
+    ours = record[_OURS] if untouched and isinstance(record.get(_OURS), dict) else None
+    member.is_ours &= ours is not None
+    member.is_spacy |= untouched and bool(spans) and spans is record.get("entities") and isinstance(spans[0], list)  # type: ignore[index]
+    if ours is not None:
+        if "annotator" in ours or spans:
+            role = ours["role"] if ours.get("role") in ROLES else "crowd"
+            annotator = id_of(ours, member.source.stem, "annotator")
+            draft.answers.append(Answer(annotator, place, [_mark(span) for span in spans or ()], role))
+    elif spans and all(isinstance(span, dict) and span.get("user") is not None for span in spans):
+        by_user: dict[str, list[Mark]] = defaultdict(list)
+        for span in spans:
+            by_user[as_name(span["user"], "user")].append(_mark(span))
+        draft.answers += [Answer(user, place, marks) for user, marks in by_user.items()]
+    elif spans or (spans is not None and "annotation_approver" not in record):
+        annotator = id_of(record if untouched else NOTHING, member.source.stem, "annotator")
+        draft.answers.append(Answer(annotator, place, [_mark(span) for span in spans]))
+        member.rows.append((draft, draft.answers[-1]))
+
+
+def _mark(span: Any) -> Mark:
+    if isinstance(span, dict):
+        span = [span.get("start_offset"), span.get("end_offset"), span.get("label")]
+    if not isinstance(span, list) or len(span) != 3:
+        raise CrowdspanError(f'{shown(span)} is not a span such as [0, 4, "PER"]; export a sequence labelling project')
+    return Mark(as_offset(span[0], "start"), as_offset(span[1], "end"), as_name(span[2], "label"))
+
+
+def _settle_empty_rows(members: list[_Member], options: ReadOptions, notes: Notes) -> None:
+    """A default export lists every item in every file. Files that list different items hold confirmed ones only."""
+    listed = [{id(draft) for draft, _ in member.rows} for member in members]
+    everything = set().union(*listed)
+    # Files that share no item may as well be separate projects, unless one is the blank file of an idle member.
+    is_one_project = not all(listed) or sum(map(len, listed)) > len(everything)
+    confirmed = is_one_project and any(items != everything for items in listed)
+    idle = [
+        member
+        for member, items in zip(members, listed, strict=True)
+        if 0 < len(member.rows) == member.empty_rows
+        and items == everything
+        and (not confirmed or member.source.stem == "admin")
+        and any(other.empty_rows < len(other.rows) for other in members)
+    ]
+    empty = sum(member.empty_rows for member in members if member not in idle)
+    if options.empty is None and (idle or not confirmed):
+        if sign := _sign_of_unseen(members, idle):
+            raise CrowdspanError(f"{sign}; doccano writes an item that was never opened as empty too; {_WAY_OUT}")
+        what = f"read as nothing found, though doccano writes unopened items the same way; if unsure, {_WAY_OUT}"
+        notes.add("empty row", what, count=empty)
+    elif options.empty == "unseen":
+        notes.add("empty row", "read as unseen", count=empty)
+    for member in members:
+        if member in idle:
+            notes.add("member", "with no spans at all left out", member.source.stem)
+        if member in idle or options.empty == "unseen":
+            for draft, answer in member.rows:
+                if not answer.marks:
+                    draft.answers = [other for other in draft.answers if other is not answer]
+
+
+def _sign_of_unseen(members: list[_Member], idle: list[_Member]) -> str | None:
+    if idle:
+        return f"{idle[0].source.name} has no spans at all in {counted(len(idle[0].rows), 'row')}"
+    for member in members:
+        if member.source.stem == _POOLED and member.empty_rows:
+            return f"{member.source.name} pools everyone's spans, and has {counted(member.empty_rows, 'empty row')}"
+        runs = [list(run) for is_empty, run in groupby(member.rows, lambda row: not row[1].marks) if is_empty]
+        if runs and not member.rows[-1][1].marks:
+            marked_by_others = sum(any(answer.marks for answer in draft.answers) for draft, _ in runs[-1])
+            if marked_by_others >= 2 or len(runs[-1]) >= max(10, 3 * max(map(len, runs[:-1]), default=0)):
+                return f"{member.source.name} ends with {counted(len(runs[-1]), 'empty row')}, like unfinished work"
+    return None
+
+
+def write(items: Iterable[Item], path: str | Path, notes: Notes) -> None:
+    """A row for each answer: in one file, or in a zip archive with a file for each annotator."""
+    rows = _rows(items, notes)
+    if suffix_of(path) == ".zip":
+        files: dict[str, list[str]] = defaultdict(list)
+        for annotator, line in rows:
+            files[annotator].append(line)
+        names = FileNames(notes)
+        write_files(((f"{names.new(annotator)}.jsonl", "".join(lines)) for annotator, lines in files.items()), path)
+        return
+    with text_output(path) as out:
+        for _, line in rows:
+            out.write(line)
+
+
+def _rows(items: Iterable[Item], notes: Notes) -> Iterator[tuple[str, str]]:
+    for item, answers in held(items, {"id", "role", "suggestion"}, notes):
+        if len(answers) > 1:
+            notes.add("item", "written once for each answer, as doccano imports one set of spans a row")
+        for answer in answers or (None,):
+            yield answer.annotator if answer else "unannotated", to_json(_row(item, answer, notes)) + "\n"
+
+
+def _row(item: Item, answer: Annotation | None, notes: Notes) -> Record:
+    spans = unbroken(answer.spans if answer else (), notes)
+    return {
+        "id": item.id,
+        "text": item.text,
+        "label": [[to_utf16(item.text, span.start), to_utf16(item.text, span.end), span.label] for span in spans],
+        ID_KEY: item.id,
+        _OURS: {"offsets": "utf16"} | ({"annotator": answer.annotator, "role": answer.role} if answer else {}),
+    }

@@ -1,0 +1,152 @@
+"""How an export counts its offsets, where it does not quote the words that they cover.
+
+One tool wrote the whole export, so the spans are judged together: the right counting puts none outside its text, and
+few boundaries inside a word.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from crowdspan.corpus import Extent
+from crowdspan.errors import CrowdspanError
+from crowdspan.formats.answers import Draft, Mark
+from crowdspan.formats.counting import CHANGES, CODE_POINTS, SHIFTS, UTF16, Counting, is_delicate
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.records import shown
+from crowdspan.sequence.tokens import HAN
+
+_SAMPLE = 600
+_INSIDE_WORD = re.compile(rf"[^\W_{HAN}\u0e00-\u0eff\u3040-\u30ff]{{2}}")
+_NEVER_FIRST = frozenset(",.;:!?)]，。、；：！？）》」』”")
+
+_Sample = list[tuple[str, Mark, str]]
+
+
+@dataclass
+class _Contest:
+    """Another counting against the expected one, on the spans that the two put in different places."""
+
+    rival: Counting
+    spans: int = 0
+    invalid: int = 0
+    faults: int = 0
+    rival_invalid: int = 0
+    rival_faults: int = 0
+    example: str = ""
+
+    @property
+    def is_won(self) -> bool:
+        if self.rival_invalid > self.invalid:
+            return False
+        if self.rival_invalid * 4 < self.invalid and self.rival_faults < self.faults:
+            return True
+        return self.faults >= max(2, self.rival_faults * 4, min(10, self.spans / 2))
+
+
+def choose_counting(drafts: Sequence[Draft], expected: Counting, notes: Notes, *, skip_invalid: bool) -> Counting:
+    """The expected counting unless another clearly fits better. One that is rare is suggested and never assumed."""
+    sample = _sample(drafts, expected)
+    if skip_invalid:
+        sample = [entry for entry in sample if _valid_somehow(entry[0], entry[1], expected)]
+    usual = usual_rivals(expected)
+    if not any(_faults(text, expected.locate(text, mark.start, mark.end)) for text, mark, _ in sample):
+        return expected
+    won = [contest for contest in _contests(sample, expected, [*usual, *_rare(expected)]) if contest.is_won]
+    if not won:
+        return expected
+    best = min(won, key=lambda contest: contest.rival_faults - contest.faults)
+    if best.rival not in usual:
+        raise CrowdspanError(
+            f"{best.example}, and the file's spans fit their texts better that way; "
+            f"give --offsets {best.rival} if that is right, or --offsets {expected} to take them as they are"
+        )
+    notes.remark(f"offsets were read as {best.rival}, which fits the texts better: {best.example}; --offsets overrules")
+    return best.rival
+
+
+def is_in_doubt(text: str, mark: Mark, counting: Counting) -> bool:
+    """Whether another usual counting would put this span elsewhere."""
+    found = counting.locate(text, mark.start, mark.end)
+    return any(rival.locate(text, mark.start, mark.end) not in (found, None) for rival in usual_rivals(counting))
+
+
+def usual_rivals(expected: Counting) -> list[Counting]:
+    """The other countings that annotation tools are known to use."""
+    units = [Counting(expected.unit), CODE_POINTS, UTF16]
+    countings = dict.fromkeys([*units, *(unit.with_quirks("crlf-as-one") for unit in units)])
+    return [counting for counting in countings if counting != expected]
+
+
+def _rare(expected: Counting) -> list[Counting]:
+    quirks = [*((quirk,) for quirk in (*SHIFTS, *CHANGES[1:])), SHIFTS]
+    return [*(expected.with_quirks(*each) for each in quirks), *map(Counting, ("nfc", "graphemes", "utf8"))]
+
+
+def _valid_somehow(text: str, mark: Mark, expected: Counting) -> bool:
+    return any(counting.locate(text, mark.start, mark.end) for counting in (expected, *usual_rivals(expected)))
+
+
+def _sample(drafts: Sequence[Draft], expected: Counting) -> _Sample:
+    """The first spans of each telling kind: invalid ones, those in delicate texts, and the rest."""
+    kinds: dict[str, _Sample] = {"invalid": [], "delicate": [], "plain": []}
+    for draft in drafts:
+        kind = None
+        for mark, place in _unquoted(draft):
+            kind = kind or ("delicate" if is_delicate(draft.text) else "plain")
+            entries = kinds[kind if expected.locate(draft.text, mark.start, mark.end) else "invalid"]
+            if len(entries) < _SAMPLE:
+                entries.append((draft.text, mark, place))
+    return [entry for entries in kinds.values() for entry in entries]
+
+
+def _unquoted(draft: Draft) -> Iterator[tuple[Mark, str]]:
+    for answer in draft.answers:
+        if answer.status == "answered":
+            for mark in answer.marks:
+                if not mark.quoted:
+                    yield mark, mark.place or answer.place
+
+
+def _contests(sample: _Sample, expected: Counting, rivals: list[Counting]) -> list[_Contest]:
+    contests = [_Contest(rival) for rival in rivals]
+    for text, mark, place in sample:
+        found = expected.locate(text, mark.start, mark.end)
+        faults = _faults(text, found)
+        for contest in contests:
+            if (other := contest.rival.locate(text, mark.start, mark.end)) == found:
+                continue
+            rival_faults = _faults(text, other)
+            contest.spans += 1
+            contest.invalid += found is None
+            contest.faults += faults
+            contest.rival_invalid += other is None
+            contest.rival_faults += rival_faults
+            if other and rival_faults < faults and not contest.example:
+                covered = (
+                    f"covers {shown(text[slice(*found)])}"
+                    if found
+                    else "is empty, outside its text or cuts a character"
+                )
+                contest.example = (
+                    f"{place}: span {mark.start}-{mark.end} {covered}, "
+                    f"but is {shown(text[slice(*other)])} if counted as {contest.rival}"
+                )
+    return contests
+
+
+def _faults(text: str, extent: Extent | None) -> int:
+    """How many of a span's two boundaries a person would hardly have chosen."""
+    if extent is None:
+        return 2
+    start, end = extent
+    bad_start = text[start].isspace() or text[start] in _NEVER_FIRST or _cuts(text, start)
+    return bad_start + (text[end - 1].isspace() or _cuts(text, end))
+
+
+def _cuts(text: str, at: int) -> bool:
+    if not 0 < at < len(text):
+        return False
+    joined = "\u200d" in text[at - 1 : at + 1] or "\U0001f3fb" <= text[at] <= "\U0001f3ff"
+    return joined or unicodedata.category(text[at])[0] == "M" or _INSIDE_WORD.match(text, at - 1) is not None

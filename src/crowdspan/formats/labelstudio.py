@@ -1,0 +1,291 @@
+"""Label Studio: full JSON, and the flat JSON-MIN and CSV, whose keys follow the project's labelling config."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import IO, Any
+
+from crowdspan.corpus import NOTHING, ROLES, Annotation, Item
+from crowdspan.errors import CrowdspanError, located, some_of
+from crowdspan.formats.answers import ID_KEY, REFERENCE, Answer, Drafts, Mark, as_score, seconds_spent
+from crowdspan.formats.counting import CODE_POINTS
+from crowdspan.formats.losses import held, unbroken
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.records import (
+    Record,
+    as_name,
+    as_offset,
+    id_of,
+    looks_like_json,
+    objects,
+    optional,
+    parse_cell,
+    read_records,
+    required,
+    to_json,
+)
+from crowdspan.formats.rows import column_key, read_table
+from crowdspan.formats.settling import settle
+from crowdspan.formats.sources import Source
+
+_ROLES_KEY = "crowdspan_roles"
+_FLAT_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "was_cancelled")
+_REGIONS_CELL = re.compile(r'\s*\[?\s*\{.*"(?:start|labels)"\s*:', re.DOTALL)
+
+
+@dataclass
+class _Task:
+    """A task, or one row of it. Each answer comes with what sorts it by time."""
+
+    place: str
+    id: str
+    data: Record
+    answers: list[tuple[tuple[str, int, str], Answer]] = field(default_factory=list)
+    suggestion: Answer | None = None
+
+
+@dataclass
+class _Results:
+    """Reads results, remembering which texts they point to. `target` is the one text to read, if several have spans."""
+
+    notes: Notes
+    target: str | None = None
+    targets: Counter[str] = field(default_factory=Counter)
+    others: int = 0
+
+    def marks(self, results: Iterable[Record], place: str) -> list[Mark]:
+        marks: list[Mark] = []
+        for result in results:
+            value = optional(result, "value", dict) or NOTHING
+            if "startOffset" in value or "globalOffsets" in value or str(value.get("start")).startswith("/"):
+                raise CrowdspanError(
+                    "start and end are XPaths or paragraph numbers (a HyperText or Paragraphs project), not character "
+                    "offsets; annotate the plain text in a project with a <Text> tag"
+                )
+            labels = optional(value, "labels", list) if "start" in value else None
+            if "start" in value and labels is None:
+                labels = ["/".join(map(str, p)) for p in optional(value, "taxonomy", list) or () if isinstance(p, list)]
+            target = str(result.get("to_name") or "")
+            if not labels:
+                self.others += 1
+                self.notes.add("result", "other than a labelled span left out", place)
+            elif self.target and target and target != self.target:
+                self.notes.add("span", f"on a text other than {self.target} left out", place)
+            else:
+                self.targets[target] += 1
+                start, end = as_offset(value.get("start"), "start"), as_offset(value.get("end"), "end")
+                quoted = value["text"] if isinstance(value.get("text"), str) else None
+                score = as_score(result.get("score", value.get("score")))
+                marks += [Mark(start, end, as_name(label, "labels"), quoted, score) for label in labels]
+        return marks
+
+
+def recognises(record: Record) -> bool:
+    if isinstance(record.get("data"), dict) and "text" not in record:
+        return True
+    return {"annotation_id", "lead_time"} <= record.keys() or any(
+        isinstance(value, list) and value and isinstance(value[0], dict) and {"start", "labels"} <= value[0].keys()
+        for value in record.values()
+    )
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    keys = set(map(column_key, cells))
+    return (
+        {"annotationid", "annotator"} <= keys
+        and not {"start", "end"} <= keys
+        and bool(keys & {"leadtime", "createdat", "id"})
+    )
+
+
+def read(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Item]:
+    def tasks(results: _Results) -> Iterator[_Task]:
+        for position, (place, record) in enumerate(_records(source, options, results.notes), 1):
+            with located(place):
+                full = isinstance(record.get("data"), dict) and "annotation_id" not in record
+                task = (_full_task if full else _flat_task)(record, place, source.stem, results)
+            task.id = task.id or (f"{source.stem}-{position}" if full else "")
+            yield task
+
+    text_key, target = _text_key(tasks, source, options)
+    results = _Results(notes, target)
+    drafts, times = Drafts(source.stem), {}
+    for task in tasks(results):
+        with located(task.place):
+            item_id = id_of(task.data, task.id, options.columns.get("item", ID_KEY))
+            draft = drafts.of(item_id or None, required(task.data, text_key, str))
+        draft.meta = draft.meta or {k: v for k, v in task.data.items() if k not in (text_key, ID_KEY)} or NOTHING
+        draft.suggestion = task.suggestion
+        for time, answer in task.answers:
+            draft.answers.append(answer)
+            times[id(answer)] = time
+    _check_results(results, source)
+    ordered = drafts.take()
+    for draft in ordered:
+        draft.answers.sort(key=lambda answer: times[id(answer)])
+    times.clear()
+    yield from settle(ordered, CODE_POINTS, options, notes)
+
+
+def _check_results(results: _Results, source: Source) -> None:
+    if len(targets := [target for target in results.targets if target]) > 1:
+        raise CrowdspanError(
+            f"{source.name} has spans on several texts ({some_of(targets)}); choose one with --column text=NAME"
+        )
+    if results.others and not results.targets:
+        raise CrowdspanError(
+            f"{source.name} has results, but none is a span; export a project with <Labels> on a <Text>"
+        )
+
+
+def _records(source: Source, options: ReadOptions, notes: Notes) -> Iterator[tuple[str, Record]]:
+    if not source.is_workbook and looks_like_json(source):
+        yield from read_records(source, notes)
+        return
+    survey = read_table(source, is_header, Notes(), sheet=options.sheet)
+    table = read_table(source, is_header, notes, sheet=options.sheet)
+    if survey is None or table is None:
+        raise CrowdspanError(f"{source.name} lacks Label Studio's columns annotation_id and annotator; check --from")
+    with_regions = {n for _, row in survey.rows for n, cell in enumerate(row) if _REGIONS_CELL.match(cell)}
+    known = {column_key(key): key for key in _FLAT_KEYS}
+    keys = [known.get(column_key(name), name) for name in table.header]
+    for place, row in table.rows:
+        record: dict[str, Any] = {
+            k: cell.strip() if k in _FLAT_KEYS else cell for k, cell in zip(keys, row, strict=True)
+        }
+        for column in with_regions:
+            regions = parse_cell(row[column], place, notes) if row[column].strip() else []
+            record[keys[column]] = regions if isinstance(regions, list) else [regions]
+        yield place, record
+
+
+def _text_key(
+    tasks: Callable[[_Results], Iterator[_Task]], source: Source, options: ReadOptions
+) -> tuple[str, str | None]:
+    """The key of the annotated text, which is the one that holds the quoted words, and the tag to keep to."""
+    results = _Results(Notes())
+    fits: Counter[str] = Counter()
+    for task in islice(tasks(results), 2000):
+        quotes = [(mark.start, mark.quoted) for _, answer in task.answers for mark in answer.marks if mark.quoted]
+        for key, value in task.data.items():
+            if isinstance(value, str) and key != ID_KEY:
+                fits[key] += sum((words in value) + value.startswith(words, start) for start, words in quotes)
+    if named := options.columns.get("text"):
+        return named, named if named in results.targets else None
+    best = [key for key, fit in fits.items() if fit == max(fits.values())]
+    preferred = [key for key in best if key in results.targets] or [key for key in best if column_key(key) == "text"]
+    if len(preferred or best) > 1:
+        raise CrowdspanError(f"{source.name}: any of {some_of(best)} may be the text; name it with --column text=KEY")
+    return next(iter(preferred or best), "text"), None
+
+
+def _full_task(record: Record, place: str, stem: str, results: _Results) -> _Task:
+    task = _Task(place, id_of(record, ""), record["data"])
+    for annotation in objects(record, "annotations") or objects(record, "completions"):
+        is_truth = annotation.get("ground_truth") is True
+        answer = Answer(_annotator(annotation.get("completed_by"), REFERENCE if is_truth else stem), place)
+        answer.marks = results.marks(objects(annotation, "result"), place)
+        answer.meta = seconds_spent(annotation.get("lead_time"))
+        if annotation.get("was_cancelled") or annotation.get("skipped"):
+            answer.status = "skipped"
+        elif is_truth:
+            answer.role = "expert"
+            results.notes.add("answer", "marked as ground truth read as an expert's", place)
+        task.answers.append((_time(annotation, "id"), answer))
+    if drafts := optional(record, "drafts", list):
+        results.notes.add("unfinished draft", "left out", place, count=len(drafts))
+    _add_predictions(record, task, results)
+    return task
+
+
+def _add_predictions(record: Record, task: _Task, results: _Results) -> None:
+    """In an export they are what people were shown. In a file made for import they are all that there is."""
+    # An export lists them by number unless it was asked for them in full.
+    predictions = [each for each in optional(record, "predictions", list) or () if isinstance(each, dict)]
+    roles = (optional(record, "meta", dict) or NOTHING).get(_ROLES_KEY)
+    is_export = "annotations" in record or "completions" in record or "created_at" in record
+    for prediction in predictions[-1:] if is_export else predictions:
+        name = str(prediction.get("model_version") or "model")
+        role = roles.get(name) if isinstance(roles, dict) and not is_export else None
+        marks = results.marks(objects(prediction, "result"), task.place)
+        answer = Answer(
+            name, task.place, marks, role if role in ROLES else "model", score=as_score(prediction.get("score"))
+        )
+        if is_export:
+            task.suggestion = answer
+        else:
+            task.answers.append((("", 0, ""), answer))
+    if is_export and predictions:
+        what = "given no vote; a task's last one is kept as its suggestion"
+        results.notes.add("prediction", what, task.place, count=len(predictions))
+
+
+def _flat_task(record: Record, place: str, stem: str, results: _Results) -> _Task:
+    data, regions = {}, []
+    for key, value in record.items():
+        if isinstance(value, list) and all(isinstance(region, dict) for region in value):
+            regions += [{"value": region} for region in value]
+        elif key not in _FLAT_KEYS:
+            data[key] = value
+    task = _Task(place, id_of(record, ""), data)
+    if regions or any(record.get(key) not in (None, "") for key in ("annotator", "annotation_id")):
+        answer = Answer(_annotator(record.get("annotator"), stem), place, results.marks(regions, place))
+        answer.meta = seconds_spent(record.get("lead_time"))
+        if str(record.get("was_cancelled")).lower() == "true":
+            answer.status = "skipped"
+        task.answers.append((_time(record, "annotation_id"), answer))
+    return task
+
+
+def _annotator(user: object, default: str) -> str:
+    if isinstance(user, dict):
+        user = user.get("id", user.get("email"))
+    return default if user in (None, "") else as_name(user, "the annotator")
+
+
+def _time(record: Record, id_key: str) -> tuple[str, int, str]:
+    """Timestamps sort as text only while they are in ISO form. Ids rise with time."""
+    time, number = str(record.get("updated_at") or record.get("created_at") or ""), str(record.get(id_key) or "")
+    return time if time[4:5] == "-" else "", len(number), number
+
+
+def write(items: Iterable[Item], out: IO[str], notes: Notes) -> None:
+    """Tasks with each answer as a prediction, which Label Studio shows as a pre-annotation under that name."""
+    separator = "\n"
+    out.write("[")
+    for item, answers in held(items, {"id", "role", "score", "span score", "suggestion"}, notes):
+        task = {
+            "data": {"text": item.text, ID_KEY: item.id},
+            "meta": {_ROLES_KEY: {answer.annotator: answer.role for answer in answers}},
+            "predictions": [_prediction(answer, item.text, notes) for answer in answers],
+        }
+        out.write(separator + to_json(task))
+        separator = ",\n"
+    out.write("\n]\n")
+
+
+def _prediction(answer: Annotation, text: str, notes: Notes) -> Record:
+    result = [
+        {
+            "id": f"r{number}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {
+                "start": span.start,
+                "end": span.end,
+                "text": text[span.start : span.end],
+                "labels": [span.label],
+            },
+        }
+        | _scored(span.score)
+        for number, span in enumerate(unbroken(answer.spans, notes), 1)
+    ]
+    return {"model_version": answer.annotator, **_scored(answer.score), "result": result}
+
+
+def _scored(score: float | None) -> dict[str, Any]:
+    return {} if score is None else {"score": score}

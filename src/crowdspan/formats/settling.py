@@ -1,0 +1,226 @@
+"""From another tool's answers to items: every offset is mapped to code points and checked."""
+
+import re
+import sys
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import product
+
+from crowdspan.corpus import Annotation, Extent, Item, Span
+from crowdspan.errors import located
+from crowdspan.formats.answers import Answer, Draft, Mark, refuse
+from crowdspan.formats.counting import CHANGES, CODE_POINTS, SHIFTS, UNITS, Counting, parse_counting
+from crowdspan.formats.evidence import choose_counting, is_in_doubt, usual_rivals
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.records import shown
+
+Pieces = tuple[Extent, ...]
+_Same = Callable[[str, str], bool]
+
+_SPACING = re.compile(r"\s|\\[nr]")
+_MAY_MISCOUNT = re.compile("\r\n|[\U00010000-\U0010ffff]")
+_NO_VOTE = {"skipped": "marked as skipped, not as nothing found", "rejected": "rejected, and so without a vote"}
+
+
+def settle(
+    drafts: list[Draft], expected: Counting, options: ReadOptions, notes: Notes, *, certain: bool = False
+) -> Iterator[Item]:
+    """Empty `drafts` into items. `expected` is how the format usually counts, or how it is `certain` to."""
+    if options.offsets is not None:
+        expected, certain = parse_counting(options.offsets, expected), True
+    habits = _habits(drafts, expected)
+    counting = expected
+    if not certain:
+        proven = Counter(habits.values()).most_common(1)
+        counting = choose_counting(
+            drafts, proven[0][0] if proven else expected, notes, skip_invalid=options.skip_invalid
+        )
+    settler = _Settler(expected, counting, certain, habits, options, notes)
+    drafts.reverse()
+    while drafts:
+        yield settler.item(drafts.pop())
+
+
+class _Settler:
+    def __init__(
+        self,
+        expected: Counting,
+        unquoted: Counting,
+        certain: bool,
+        habits: dict[str, Counting],
+        options: ReadOptions,
+        notes: Notes,
+    ) -> None:
+        self.expected, self.unquoted, self.certain, self.habits = expected, unquoted, certain, habits
+        self.options, self.notes = options, notes
+
+    def item(self, draft: Draft) -> Item:
+        self._supersede(draft.answers)
+        annotations = tuple([self._annotation(answer, draft.text) for answer in draft.answers])
+        suggestion = draft.suggestion and self._annotation(draft.suggestion, draft.text)
+        return Item(
+            draft.id,
+            draft.text,
+            annotations,
+            draft.tokens,
+            predicate=draft.predicate,
+            question=draft.question,
+            suggestion=suggestion,
+            meta=draft.meta,
+        )
+
+    def _supersede(self, answers: list[Answer]) -> None:
+        answered = set()
+        for answer in reversed(answers):
+            if answer.status in _NO_VOTE:
+                self.notes.add("answer", _NO_VOTE[answer.status], answer.place)
+            elif answer.status == "answered":
+                if (answer.annotator, answer.role) in answered:
+                    answer.status = "superseded"
+                    self.notes.add("answer", "superseded by the same annotator's later one", answer.place)
+                answered.add((answer.annotator, answer.role))
+
+    def _annotation(self, answer: Answer, text: str) -> Annotation:
+        spans = self._spans(answer, text) if answer.marks else ()
+        annotator = sys.intern(answer.annotator)
+        return Annotation(annotator, spans, answer.role, answer.status, score=answer.score, meta=answer.meta)
+
+    def _spans(self, answer: Answer, text: str) -> tuple[Span, ...]:
+        countings = self._countings(answer, text)
+        spans: dict[tuple[int, int, str, Pieces], Span] = {}
+        for mark in answer.marks:
+            place = mark.place or answer.place
+            pieces = self._by_quote(mark, text, countings, place) if mark.quoted else self._by_count(mark, text, place)
+            if pieces is None:
+                refuse(answer, self._fault(mark, text), self.options, self.notes, place=place)
+                return ()
+            fragments = _fragments(pieces, text) if len(pieces) > 1 else ()
+            key = (pieces[0][0], pieces[-1][1], sys.intern(mark.label), fragments)
+            if key in spans:
+                self.notes.add("repeated span", "read once", place)
+            elif fragments:
+                self.notes.add("broken span", "kept with its fragments", place)
+                with located(place):
+                    spans[key] = Span(*key[:3], mark.score, fragments)
+            else:
+                spans[key] = Span(*key[:3], mark.score)
+        return tuple([spans[key] for key in sorted(spans)])
+
+    def _countings(self, answer: Answer, text: str) -> Sequence[Counting]:
+        """What to try first. A word that recurs can match in two countings, so the answer's other spans have a say."""
+        habit = self.habits.get(answer.annotator)
+        first = (self.expected,) if habit is None else (habit, self.expected)
+        for counting in first:
+            if _all_fit(answer, text, counting):
+                return (counting,)
+        shared = next((c for c in _every_counting(self.expected) if _all_fit(answer, text, c)), None)
+        return (shared,) if shared else (*first, *_every_counting(self.expected))
+
+    def _by_quote(self, mark: Mark, text: str, countings: Sequence[Counting], place: str) -> Pieces | None:
+        for same in (str.__eq__, _alike):
+            for counting in countings:
+                if pieces := _matching(mark, text, counting, same):
+                    if same is _alike:
+                        self.notes.add("span", "quoted with other spacing or accents than the text has", place)
+                    self._note_move(mark, pieces, counting, place)
+                    return pieces
+        if 0 <= mark.start < len(text) < mark.end and text[mark.start :] == mark.quoted:
+            self.notes.add("span", "cut back to the end of the text, as quoted", place)
+            return ((mark.start, len(text)),)
+        return None
+
+    def _by_count(self, mark: Mark, text: str, place: str) -> Pieces | None:
+        pieces = _located(mark, text, self.unquoted)
+        if pieces is not None:
+            self._note_move(mark, pieces, self.unquoted, place)
+            if not self.certain and _MAY_MISCOUNT.search(text) and is_in_doubt(text, mark, self.unquoted):
+                what = f"after an emoji or CRLF taken to count {self.unquoted}, which the file does not record"
+                self.notes.add("span", f"{what}; --offsets overrules", place)
+        return pieces
+
+    def _note_move(self, mark: Mark, pieces: Pieces, counting: Counting, place: str) -> None:
+        if pieces[0][0] != mark.start or pieces[-1][1] != mark.end:
+            self.notes.add("span", f"moved to code points from offsets counted as {counting}", place)
+
+    def _fault(self, mark: Mark, text: str) -> str:
+        counting = self.expected if mark.quoted else self.unquoted
+        span = f"span {mark.start}-{mark.end} ({mark.label})"
+        if pieces := _located(mark, text, counting):
+            covered = " ".join(text[start:end] for start, end in pieces)
+            return f"{span} covers {shown(covered)} but the file says {shown(mark.quoted)}; mend one of them"
+        if mark.start >= mark.end:
+            return f"{span} is empty or reversed; mend it, give --offsets inclusive if ends are inclusive"
+        return (
+            f"{span} is not within the text's {len(text)} characters, or cuts one, when counted as {counting}; "
+            "mend it, name the counting with --offsets"
+        )
+
+
+def _habits(drafts: list[Draft], expected: Counting) -> dict[str, Counting]:
+    """The counting that quoted words prove for each annotator whose tool did not count as expected."""
+    proofs: dict[str, Counter[Counting]] = defaultdict(Counter)
+    for draft in drafts:
+        if _MAY_MISCOUNT.search(draft.text):
+            for answer in draft.answers:
+                if not _all_fit(answer, draft.text, expected):
+                    fitting = (c for c in _every_counting(expected) if _all_fit(answer, draft.text, c))
+                    if (counting := next(fitting, None)) and counting.quirks.isdisjoint(SHIFTS):
+                        proofs[answer.annotator][counting] += 1
+    return {annotator: counts.most_common(1)[0][0] for annotator, counts in proofs.items()}
+
+
+@cache
+def _every_counting(expected: Counting) -> list[Counting]:
+    """The likeliest first."""
+    changes = [(), *((change,) for change in CHANGES), ("crlf-as-one", "trimmed")]
+    shifts = [(), *((shift,) for shift in SHIFTS), SHIFTS]
+    units = dict.fromkeys((expected.unit, *UNITS))
+    every = [Counting(unit, frozenset(change + shift)) for shift, change, unit in product(shifts, changes, units)]
+    return list(dict.fromkeys([*usual_rivals(expected), *every]))
+
+
+def _all_fit(answer: Answer, text: str, counting: Counting) -> bool:
+    for mark in answer.marks:
+        if not mark.quoted or (counting is CODE_POINTS and not mark.fragments and _is_plain_match(mark, text)):
+            continue
+        if not _matching(mark, text, counting, str.__eq__):
+            return False
+    return True
+
+
+def _is_plain_match(mark: Mark, text: str) -> bool:
+    return 0 <= mark.start < mark.end <= len(text) and text[mark.start : mark.end] == mark.quoted
+
+
+def _located(mark: Mark, text: str, counting: Counting) -> Pieces | None:
+    if not mark.fragments:
+        extent = counting.locate(text, mark.start, mark.end)
+        return extent and (extent,)
+    pieces = tuple(filter(None, (counting.locate(text, *fragment) for fragment in mark.fragments)))
+    return pieces if len(pieces) == len(mark.fragments) else None
+
+
+def _matching(mark: Mark, text: str, counting: Counting, same: _Same) -> Pieces | None:
+    pieces = _located(mark, text, counting)
+    return pieces if pieces and same(" ".join([text[start:end] for start, end in pieces]), mark.quoted or "") else None
+
+
+def _alike(covered: str, quoted: str) -> bool:
+    """Tools trim and collapse the white space of the words that they quote, or write a line end as \\n."""
+    first, second = (unicodedata.normalize("NFC", _SPACING.sub("", words)) for words in (covered, quoted))
+    return first == second
+
+
+def _fragments(pieces: Pieces, text: str) -> Pieces:
+    """A span that is broken only by line ends is whole: brat cannot write it in any other way."""
+    joined = [pieces[0]]
+    for start, end in pieces[1:]:
+        gap = text[joined[-1][1] : start]
+        if gap.isspace() and ("\n" in gap or "\r" in gap):
+            joined[-1] = (joined[-1][0], end)
+        else:
+            joined.append((start, end))
+    return tuple(joined) if len(joined) > 1 else ()

@@ -1,0 +1,47 @@
+"""Writing a table with a row for each span."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from crowdspan.corpus import Extent, Item
+from crowdspan.formats.losses import held
+from crowdspan.formats.native import covered_text
+from crowdspan.formats.notes import Notes
+from crowdspan.formats.spreadsheets import Cell, write_rows
+
+HEADER = ("item", "text", "worker", "start", "end", "label", "covered_text", "role", "status")
+
+
+def write(items: Iterable[Item], path: str | Path, notes: Notes, *, format: str) -> None:
+    items = list(items)
+    spans = [span for item in items for annotation in item.annotations for span in annotation.spans]
+    in_use = {
+        "score": any(span.score is not None for span in spans),
+        "fragments": any(span.fragments for span in spans),
+        "document": any("document" in item.meta for item in items),
+        "question": any(item.question for item in items),
+        "predicate": any(item.predicate for item in items),
+    }
+    optional = [name for name, used in in_use.items() if used]
+    write_rows([*HEADER, *optional], _rows(items, optional, notes), path, format=format)
+
+
+def _rows(items: list[Item], optional: list[str], notes: Notes) -> Iterator[list[Cell]]:
+    holds = {"id", "role", "status", "span score", "question", "predicate", "document"}
+    for item, annotations in held(items, holds, notes):
+        more: dict[str, Cell] = {"question": item.question, "predicate": item.predicate and _spaced([item.predicate])}
+        more["document"] = item.document if "document" in item.meta else None
+        if not annotations:
+            yield [item.id, item.text, *[None] * (len(HEADER) - 2), *map(more.get, optional)]
+        for annotation in annotations:
+            named, state = (item.id, item.text, annotation.annotator), (annotation.role, annotation.status)
+            if not annotation.spans:
+                yield [*named, None, None, None, None, *state, *map(more.get, optional)]
+            for span in annotation.spans:
+                cells = more | {"score": span.score, "fragments": _spaced(span.fragments)} if optional else more
+                quoted = covered_text(span, item.text)
+                yield [*named, span.start, span.end, span.label, quoted, *state, *map(cells.get, optional)]
+
+
+def _spaced(extents: Iterable[Extent]) -> str:
+    return ";".join(f"{start} {end}" for start, end in extents)
