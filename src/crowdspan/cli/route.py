@@ -1,3 +1,168 @@
+"""`crowdspan route fit | apply | simulate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from crowdspan.cli.inputs import reads_input
+from crowdspan.cli.output import console, print_json, printable
+from crowdspan.errors import counted, notices
+from crowdspan.formats import ReadOptions, read, read_reference, write
+
+if TYPE_CHECKING:
+    from crowdspan.report.routing import Table
+    from crowdspan.routing import Forecast
+
 app = typer.Typer()
+route = typer.Typer(no_args_is_help=True, help="Decide who answers next: nobody, one more worker, or an expert.")
+app.add_typer(route, name="route")
+
+_Crowd = Annotated[list[Path], typer.Argument(metavar="CROWD...", help="Files of crowd answers.")]
+_Gold = Annotated[Path, typer.Option("--gold", help="Experts' answers to some of the items, best a random sample.")]
+_CrowdPrice = Annotated[float, typer.Option("--crowd-price", help="What one worker's answer costs.")]
+_ExpertPrice = Annotated[float, typer.Option("--expert-price", help="What an expert's answer costs.")]
+_Seed = Annotated[int, typer.Option("--seed", min=0, help="Fixes the folds and every random choice.")]
+
+
+@route.command()
+@reads_input
+def fit(
+    crowd: _Crowd,
+    gold: _Gold,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to store the router in.")],
+    method: Annotated[
+        str, typer.Option("--method", help="auto, or the paper's taskrouter, svm-task, svm-sentence or svm-all.")
+    ] = "auto",
+    seed: _Seed = 0,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Learn when the crowd is wrong. Example: crowdspan route fit crowd.jsonl --gold sample.jsonl -o router"""
+    from crowdspan.workflows.route import fit_router
+
+    router = fit_router(read(crowd, reading), read_reference(gold, reading), method=method, seed=seed)
+    router.save(output)
+    notices.info("fitted %s on %s; stored in %s", method, counted(router.references, "reference item"), output)
+
+
+@route.command()
+@reads_input
+def apply(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A router that `route fit` stored.")],
+    inputs: Annotated[list[Path], typer.Argument(metavar="IN...", help="Items, with whatever answers they have.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the routed items.")],
+    expert_share: Annotated[
+        float | None, typer.Option("--expert-share", help="Goal: the share of all items that experts answer.")
+    ] = None,
+    budget: Annotated[float | None, typer.Option("--budget", help="Goal: what is left to spend.")] = None,
+    quality: Annotated[
+        float | None, typer.Option("--quality", help="Goal: the accuracy or exact F1 to reach, from 0 to 1.")
+    ] = None,
+    crowd_price: _CrowdPrice = 1.0,
+    expert_price: _ExpertPrice = 10.0,
+    min_answers: Annotated[int, typer.Option("--min-answers", help="Accept nothing on fewer workers' answers.")] = 1,
+    max_answers: Annotated[
+        int | None,
+        typer.Option("--max-answers", help="Ask no more workers than this; by default, as many as in fitting."),
+    ] = None,
+    gold: Annotated[Path | None, typer.Option("--gold", help="Experts' answers so far; their items are done.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the forecast as JSON.")] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Route each item. Example: crowdspan route apply router crowd.jsonl -o routed.jsonl --quality 0.9"""
+    from crowdspan.routing import Policy, load
+    from crowdspan.workflows.route import apply_router
+
+    policy = Policy(
+        expert_share=expert_share,
+        budget=budget,
+        quality=quality,
+        crowd_price=crowd_price,
+        expert_price=expert_price,
+        min_answers=min_answers,
+        max_answers=max_answers,
+    )
+    router = load(folder)
+    plan = apply_router(router, read(inputs, reading), policy, gold=read_reference(gold, reading) if gold else ())
+    write(plan.items, output)
+    if as_json:
+        print_json(plan.forecast.as_json())
+    else:
+        console(stderr=str(output) == "-").print(_forecast_text(plan.forecast), soft_wrap=True)
+
+
+@route.command()
+@reads_input
+def simulate(
+    crowd: _Crowd,
+    gold: _Gold,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write a page with charts.")] = None,
+    expert_share: Annotated[
+        float, typer.Option("--expert-share", help="The experts' share in the rows that take one.")
+    ] = 0.336,
+    crowd_price: _CrowdPrice = 1.0,
+    expert_price: _ExpertPrice = 10.0,
+    seed: _Seed = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Compare routers on recorded answers. Example: crowdspan route simulate crowd.jsonl --gold gold.jsonl"""
+    from crowdspan.report.page import write_page
+    from crowdspan.report.routing import conclusion, introduction, routing_page, tables
+    from crowdspan.workflows.route import simulate_routing
+
+    found = simulate_routing(
+        read(crowd, reading),
+        read_reference(gold, reading),
+        expert_share=expert_share,
+        crowd_price=crowd_price,
+        expert_price=expert_price,
+        seed=seed,
+    )
+    if output:
+        write_page(routing_page(found), output)
+    if as_json:
+        print_json(found.as_json())
+        return
+    console().print(introduction(found))
+    for table in tables(found):
+        _print_table(table)
+    if saving := conclusion(found):
+        console().print(f"\n{saving}")
+
+
+def _forecast_text(forecast: "Forecast") -> str:
+    from crowdspan.report.routing import measure_name
+
+    routes = ", ".join(f"{count:,} {name}" for name, count in forecast.routes.items())
+    lines = [f"{counted(forecast.items, 'item')}: {routes}", "When all are done, with 90% intervals:"]
+    for name, figure, form in (
+        (measure_name(forecast.measure), forecast.quality, ".3f"),
+        ("further cost", forecast.cost, ",.2f"),
+        ("expert share", forecast.expert_share, ".1%"),
+    ):
+        interval = f" ({figure.low:{form}} to {figure.high:{form}})" if figure.low < figure.high else ""
+        lines.append(f"  {name:<14}{figure.expected:{form}}{interval}")
+    return "\n".join(lines)
+
+
+def _print_table(table: "Table") -> None:
+    from rich import box
+    from rich.table import Table as Drawn
+
+    drawn = Drawn(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+    for number, name in enumerate(table.header):
+        heading = name.replace(" ", "\n", 1) if len(table.header) > 6 else name
+        drawn.add_column(heading, justify="left" if number < table.labels else "right")
+    for row in table.rows:
+        drawn.add_row(*map(printable, row))
+    out = console()
+    out.print(f"\n{table.title}", style="bold")
+    # A narrow terminal may wrap the lines, but no figure is cut short.
+    wide = console()
+    wide.width = 200
+    wide.print(drawn)
+    out.print(table.note, style="dim")

@@ -101,10 +101,14 @@ def plurality(item: Item) -> Vote:
     return Vote(answer_of(item, choices[winner]), agreeing, len(answers))
 
 
+def model_answer(item: Item) -> Annotation | None:
+    models = item.answers("model")
+    return settled(item, models[-1]) if models else None
+
+
 def prediction(item: Item) -> Annotation | None:
     """The answer before any person's: the suggestion, or else the last model's."""
-    models = item.answers("model")
-    return item.suggestion or (settled(item, models[-1]) if models else None)
+    return item.suggestion or model_answer(item)
 
 
 def crowd_appropriate(item: Item, reference: Annotation) -> bool:

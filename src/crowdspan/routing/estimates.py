@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdspan.corpus import Annotation, Item
+from crowdspan.errors import counted, notices
 from crowdspan.metrics.scores import Score
 from crowdspan.routing.answers import crowd_answers, errors_in, with_crowd
+from crowdspan.routing.splits import folds_of, groups_of
 from crowdspan.routing.storage import Arrays
 from crowdspan.sequence.chain import Floats, Ints
 
@@ -53,6 +55,21 @@ class Sample:
     groups: Ints
     folds: Ints
 
+    @classmethod
+    def of(cls, items: list[Item], references: list[Annotation], *, seed: int) -> Self:
+        groups = groups_of(items)
+        return cls(items, references, groups, folds_of(groups, seed=seed))
+
+    def part(self, rows: Ints, *, seed: int) -> Self:
+        """Some of the items, in folds of their own."""
+        return self.of([self.items[row] for row in rows], [self.references[row] for row in rows], seed=seed)
+
+    def at_most(self, size: int, *, seed: int) -> Self:
+        if len(self.items) <= size:
+            return self
+        notices.warning("using a random %s of the %s", f"{size:,}", counted(len(self.items), "reference item"))
+        return self.part(np.sort(np.random.default_rng(seed).permutation(len(self.items))[:size]), seed=seed)
+
 
 @dataclass(frozen=True)
 class Stages:
@@ -65,10 +82,10 @@ class Stages:
     complete: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, sample: Sample, *, seed: int) -> Self:
+    def of(cls, sample: Sample, *, seed: int, orders: int | None = None) -> Self:
         random = np.random.default_rng(seed)
         items, rows = [], []
-        orders = min(-(-_ENOUGH_PATHS // len(sample.items)), _MOST_ORDERS)
+        orders = orders or min(-(-_ENOUGH_PATHS // len(sample.items)), _MOST_ORDERS)
         for path, source in enumerate(list(range(len(sample.items))) * orders):
             item = sample.items[source]
             answers = crowd_answers(item)

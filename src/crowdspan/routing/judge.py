@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from crowdspan.aggregate import CrowdModel
 from crowdspan.corpus import Annotation, Item, Span
-from crowdspan.routing.answers import answer_of, crowd_answers, errors_in, outcome, settled
+from crowdspan.routing.answers import answer_of, crowd_answers, errors_in, model_answer, outcome
 from crowdspan.routing.calibration import predicted, regression
 from crowdspan.routing.candidates import Candidates, propose
 from crowdspan.routing.difficulty import Difficulty
@@ -87,8 +87,7 @@ class Judge:
             positions = np.flatnonzero(~answered).tolist()
             figures[:, ~answered] = self.difficulty.estimate([items[position] for position in positions])
             for position in positions:
-                if models := items[position].answers("model"):
-                    accepted[position] = settled(items[position], models[-1])
+                accepted[position] = model_answer(items[position])
         return Estimates(accepted, figures[0], figures[1], figures[2])
 
     def having_read(self, items: Sequence[Item]) -> Self:
@@ -100,8 +99,8 @@ class Judge:
 
     @classmethod
     def fit(cls, items: Sequence[Item], sample: Sample, *, seed: int) -> tuple[Self, Record]:
-        """`items` all have crowd answers, and include the sample."""
-        reader = _reader_of(items, sample)
+        """`items` include the sample, and hold no expert's answer."""
+        reader = _reader_of([item for item in items if crowd_answers(item)], sample)
         stages = Stages.of(sample, seed=seed)
         batches = list(reader.read(stages.items))
         references = [sample.references[source] for source in stages.source]

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import CrowdspanError, counted, notices
 from crowdspan.routing import storage
@@ -12,9 +10,11 @@ from crowdspan.routing.answers import crowd_answers, is_right, kind_of, with_cro
 from crowdspan.routing.estimates import Record, Sample
 from crowdspan.routing.judge import Judge
 from crowdspan.routing.router import Router
-from crowdspan.routing.splits import FOLDS, folds_of, groups_of
+from crowdspan.routing.splits import FOLDS
+from crowdspan.routing.svm import CLASSIFIERS
+from crowdspan.routing.taskrouter import MOST_TRAINING_TASKS, TaskRouter, expert_required
 
-METHODS = ("auto",)
+METHODS = ("auto", *CLASSIFIERS)
 FEWEST_REFERENCES = 20
 
 _MOST_REFERENCES = 10_000
@@ -35,10 +35,17 @@ def fit(
     if method not in METHODS:
         raise CrowdspanError(f"there is no routing method {method!r}; choose one of {', '.join(METHODS)}")
     kind = kind_of(items)
-    answered, known = answered_with_references(items, references)
-    sample = sample_of(answered, known, seed=seed)
-    _require_both_classes(sample)
-    return Router(method, kind, *Judge.fit(answered, sample, seed=seed))
+    tasks, sample = split_off_references(items, references, seed=seed)
+    if method == "auto":
+        return Router(method, kind, *Judge.fit(tasks, sample, seed=seed))
+    sample = sample.at_most(MOST_TRAINING_TASKS, seed=seed)
+    if len(classes := set(expert_required(sample).tolist())) < 2:
+        raise CrowdspanError(
+            f"the reference has one class only: all its {len(sample.items)} items are "
+            f"{'expert-required' if True in classes else 'crowd-appropriate'}, and {method} has to learn both; "
+            "have experts answer more items, or use --method auto"
+        )
+    return Router(method, kind, *TaskRouter.fit(method, tasks, sample, seed=seed))
 
 
 def load(folder: str | Path) -> Router:
@@ -48,40 +55,34 @@ def load(folder: str | Path) -> Router:
     try:
         if (method := described["method"]) not in METHODS:
             raise CrowdspanError(f"the router in {folder} has the unknown method {method!r}; upgrade crowdspan")
-        estimator = Judge.load(folder, described["settings"], storage.part(arrays, "estimator"))
+        estimator = (Judge if method == "auto" else TaskRouter).load(
+            folder, described["settings"], storage.part(arrays, "estimator")
+        )
         return Router(method, described["items"], estimator, Record.from_arrays(storage.part(arrays, "record")))
     except (KeyError, TypeError) as error:
         raise storage.damaged(folder, f"{storage.MANIFEST} lacks or misstates {error}") from error
 
 
-def answered_with_references(
-    items: Sequence[Item], references: Sequence[Annotation | None] | None
-) -> tuple[list[Item], list[Annotation | None]]:
-    """The items that the crowd answered, with the experts' answers taken out of them and listed beside them."""
+def split_off_references(
+    items: Sequence[Item], references: Sequence[Annotation | None] | None, *, seed: int
+) -> tuple[list[Item], Sample]:
+    """All the items with no expert's answer left in them, and the sample of those that can be learned from."""
+    tasks = [with_crowd(item, crowd_answers(item)) for item in items]
     given = [None] * len(items) if references is None else references
-    pairs = [(item, reference or item.expert_answer) for item, reference in zip(items, given, strict=True)]
-    if unanswered := sum(reference is not None and not crowd_answers(item) for item, reference in pairs):
+    known = [(task, answer or item.expert_answer) for task, item, answer in zip(tasks, items, given, strict=True)]
+    pairs = [(task, answer) for task, answer in known if answer is not None and crowd_answers(task)]
+    if unanswered := sum(answer is not None for _, answer in known) - len(pairs):
         notices.warning("not learned from: %s with a reference but no crowd answer", counted(unanswered, "item"))
-    kept = [(with_crowd(item, answers), reference) for item, reference in pairs if (answers := crowd_answers(item))]
-    return [item for item, _ in kept], [reference for _, reference in kept]
-
-
-def sample_of(items: Sequence[Item], references: Sequence[Annotation | None], *, seed: int) -> Sample:
-    """The items that have a reference, in folds."""
-    pairs = [(item, reference) for item, reference in zip(items, references, strict=True) if reference is not None]
-    texts = len({item.text for item, _ in pairs})
+    texts = len({task.text for task, _ in pairs})
     if len(pairs) < FEWEST_REFERENCES or texts < FOLDS:
         raise CrowdspanError(
-            f"too few reference items: {len(pairs)} of the {counted(len(items), 'item')} with crowd answers have an "
-            f"expert's answer too, in {counted(texts, 'text')}. A router needs {FEWEST_REFERENCES} in {FOLDS} texts, "
+            f"too few reference items: {len(pairs)} of the {counted(len(items), 'item')} have both a crowd answer and "
+            f"an expert's, in {counted(texts, 'text')}. A router needs at least {FEWEST_REFERENCES} in {FOLDS} texts, "
             "and does better with a few hundred; have experts answer a random sample of the crowd's items"
         )
-    if len(pairs) > _MOST_REFERENCES:
-        notices.warning("learning from a random %s of the %d", counted(_MOST_REFERENCES, "reference item"), len(pairs))
-        pairs = [pairs[n] for n in np.sort(np.random.default_rng(seed).permutation(len(pairs))[:_MOST_REFERENCES])]
-    chosen = [item for item, _ in pairs]
-    groups = groups_of(chosen)
-    return Sample(chosen, [reference for _, reference in pairs], groups, folds_of(groups, seed=seed))
+    sample = Sample.of([task for task, _ in pairs], [answer for _, answer in pairs], seed=seed)
+    _require_both_classes(sample)
+    return tasks, sample.at_most(_MOST_REFERENCES, seed=seed)
 
 
 def _require_both_classes(sample: Sample) -> None:

@@ -39,27 +39,31 @@ class Router:
         """How many reference items it learned from."""
         return int(self._record.item.max()) + 1
 
+    def having_read(self, items: Sequence[Item]) -> "Router":
+        """A router that also knows these items' crowd answers: who agrees with whom, and how phrases are marked."""
+        self._require_kind(items)
+        return Router(self.method, self.kind, self._estimator.having_read(items), self._record)
+
     def assess(self, items: Sequence[Item]) -> list[Assessment]:
         """Each item's best answer so far, its risk, and the worth of an expert's answer."""
-        estimates = self._estimate(self._estimator, items)
+        estimates = self._estimate(items)
         return list(map(Assessment, estimates.accepted, estimates.risk.tolist(), estimates.errors.tolist()))
 
     def decide(self, items: Sequence[Item], rule: Rule) -> list[Decision]:
         """Who should answer each item next. Quick for a few items, and none depends on the others."""
-        estimates = self._estimate(self._estimator, items)
+        estimates = self._estimate(items)
         routes = _routes(items, estimates, self._strategy(rule))
         return list(map(Decision, routes, estimates.accepted, estimates.risk.tolist(), estimates.errors.tolist()))
 
     def rule(self, items: Sequence[Item], policy: Policy) -> tuple[Rule, Forecast]:
         """The rule that meets the policy's goal over all these items, when `decide` follows it answer by answer."""
-        planner = self._planner(items, self._estimate(self._estimator, items), policy)
+        planner = self._planner(items, self._estimate(items), policy)
         strategy = planner.gradual()
         return strategy.rule, planner.forecast(strategy, self.measure)
 
     def plan(self, items: Sequence[Item], policy: Policy) -> Plan:
         """Route a whole batch, whose items also inform one another. A share is handed out at once."""
-        self._require_kind(items)
-        estimates = self._estimate(self._estimator.having_read(items), items)
+        estimates = self.having_read(items)._estimate(items)
         # Equal items must not all fall on one side of a threshold, or a share could be missed by far.
         estimates = replace(estimates, errors=estimates.errors * (1 - np.linspace(0, 1e-3, len(items))))
         planner = self._planner(items, estimates, policy)
@@ -81,10 +85,10 @@ class Router:
         if items and (kind := kind_of(items)) != self.kind:
             raise CrowdspanError(f"this router was fitted on {self.kind}, and these items are {kind}; fit one for them")
 
-    def _estimate(self, estimator: Estimator, items: Sequence[Item]) -> Estimates:
+    def _estimate(self, items: Sequence[Item]) -> Estimates:
         """The estimator's word on each item, unless an expert has spoken."""
         self._require_kind(items)
-        estimates = estimator.estimate(items) if items else Estimates([], *np.zeros((3, 0)))
+        estimates = self._estimator.estimate(items) if items else Estimates([], *np.zeros((3, 0)))
         accepted, risk, errors = list(estimates.accepted), estimates.risk.copy(), estimates.errors.clip(_FEWEST_ERRORS)
         size = estimates.size.copy()
         for position, item in enumerate(items):

@@ -1,0 +1,87 @@
+"""Each router's word on each reference item, from a fit that saw neither its document's reference nor its answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdspan.corpus import Annotation, Item
+from crowdspan.errors import notices
+from crowdspan.routing.answers import NO_ANSWER, kind_of, outcome, with_crowd
+from crowdspan.routing.estimates import Record, Sample, Stages
+from crowdspan.routing.judge import Judge
+from crowdspan.routing.policy import Assessment, Rule
+from crowdspan.routing.router import Router
+from crowdspan.routing.strategy import EXPERTS, WORKERS, Dynamics, Strategy
+from crowdspan.routing.svm import CLASSIFIERS, Classifiers, Tasks
+from crowdspan.routing.taskrouter import MOST_TRAINING_TASKS, expert_required, positions_in
+from crowdspan.sequence.chain import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The default router on one fold: before the crowd, after it, and after each single answer."""
+
+    rows: Ints
+    router: Router
+    dynamics: Dynamics
+    unanswered: list[Item]
+    before: list[Assessment]
+    after: list[Assessment]
+    stages: Stages
+    between: list[Assessment]
+    record: Record
+
+    def follow(self, rule: Rule) -> list[tuple[Item, Annotation | None]]:
+        """For each item under the rule: the item with the answers bought, and the accepted one, or None for an expert."""
+        outcomes = Strategy(self.dynamics, rule).replay(self.record, np.zeros(len(self.rows), dtype=np.int64))[0]
+        last_stages = np.flatnonzero(self.stages.depth == 1) + outcomes[:, WORKERS].astype(np.int64) - 1
+        return [
+            (
+                self.stages.items[stage] if paid[WORKERS] else blank,
+                None if paid[EXPERTS] else self.between[stage].accepted,
+            )
+            for blank, stage, paid in zip(self.unanswered, last_stages.tolist(), outcomes.tolist(), strict=True)
+        ]
+
+
+def judge_folds(tasks: Sequence[Item], sample: Sample, *, seed: int) -> list[Fold]:
+    folds = []
+    for number in np.unique(sample.folds).tolist():
+        notices.info("fitting the default router, fold %d", number + 1)
+        rows = np.flatnonzero(sample.folds == number)
+        held, rest = sample.part(rows, seed=seed), sample.part(np.flatnonzero(sample.folds != number), seed=seed)
+        hidden = {item.identity for item in held.items}
+        judge, own_record = Judge.fit([task for task in tasks if task.identity not in hidden], rest, seed=seed)
+        router = Router("auto", kind_of(held.items), judge, own_record)
+        unanswered = [with_crowd(item, []) for item in held.items]
+        stages = Stages.of(held, seed=seed, orders=1)
+        before, between = router.assess(unanswered), router.assess(stages.items)
+        outcomes = [
+            outcome(item, found.accepted or NO_ANSWER, held.references[source])
+            for item, found, source in zip(stages.items, between, stages.source, strict=True)
+        ]
+        record = Record.of(held, stages, worths(before), worths(between), outcomes)
+        after = router.having_read(held.items).assess(held.items)
+        folds.append(Fold(rows, router, Dynamics.of(own_record), unanswered, before, after, stages, between, record))
+    return folds
+
+
+def classifier_scores(tasks: Sequence[Item], sample: Sample, *, seed: int) -> dict[str, Floats]:
+    """The out-of-fold score of each of the paper's four classifiers."""
+    described, position = Tasks.of(tasks), positions_in(tasks, sample)
+    scores = {name: np.zeros(len(position)) for name in CLASSIFIERS}
+    for number in np.unique(sample.folds).tolist():
+        notices.info("fitting the SVMs, fold %d", number + 1)
+        held = sample.folds == number
+        rest = sample.part(np.flatnonzero(~held), seed=seed).at_most(MOST_TRAINING_TASKS, seed=seed)
+        fitted = Classifiers.fit(described, positions_in(tasks, rest), expert_required(rest), rest.folds)[0]
+        rows = np.flatnonzero(np.isin(described.text, described.text[position[held]]))
+        sentences = Tasks(described.task[rows], described.sentence[rows], described.text[rows])
+        for name in CLASSIFIERS:
+            scores[name][held] = fitted.scores(sentences, name)[np.searchsorted(rows, position[held])]
+    return scores
+
+
+def worths(assessments: Sequence[Assessment]) -> Floats:
+    return np.array([assessment.worth for assessment in assessments])

@@ -1,0 +1,75 @@
+"""`crowdspan route`: fit a router, apply it, and compare it with other ways of sharing out the work."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crowdspan import routing
+from crowdspan.corpus import Annotation, Item
+from crowdspan.errors import CrowdspanError, counted, notices
+from crowdspan.metrics.matching import references_for
+from crowdspan.routing import simulation
+
+
+def fit_router(crowd: Sequence[Item], gold: Sequence[Item], *, method: str = "auto", seed: int = 0) -> routing.Router:
+    """Learn a router from the crowd's answers and the experts' answers to some of the same items."""
+    return routing.fit(crowd, _references(crowd, gold), method=method, seed=seed)
+
+
+def apply_router(
+    router: routing.Router, items: Sequence[Item], policy: routing.Policy, *, gold: Sequence[Item] = ()
+) -> routing.Plan:
+    """Give each item its route, risk and accepted answer. The items that `gold` answers are done."""
+    if not items:
+        raise CrowdspanError("there are no items to route; check the input")
+    if gold:
+        items = list(map(_with_expert, items, _references(items, gold)))
+    plan = router.plan(items, policy)
+    if not plan.forecast.met:
+        notices.warning("%s", _shortfall(plan.forecast, policy))
+    return plan
+
+
+def simulate_routing(
+    crowd: Sequence[Item],
+    gold: Sequence[Item],
+    *,
+    expert_share: float = simulation.PAPER_SHARE,
+    crowd_price: float = 1.0,
+    expert_price: float = 10.0,
+    seed: int = 0,
+) -> simulation.Simulation:
+    """Replay the crowd's recorded answers under each approach, with `gold` as the expert."""
+    references = _references(crowd, gold)
+    return simulation.simulate(
+        crowd, references, expert_share=expert_share, crowd_price=crowd_price, expert_price=expert_price, seed=seed
+    )
+
+
+def _references(items: Sequence[Item], gold: Sequence[Item]) -> list[Annotation | None]:
+    references = references_for(items, gold)
+    matched = sum(reference is not None for reference in references)
+    if gold and not matched:
+        raise CrowdspanError(
+            f"none of the {counted(len(gold), 'reference item')} is among the crowd's items; "
+            "they must have the same text, predicate and question"
+        )
+    if matched < len(gold):
+        notices.warning("not used: %s that the input does not hold", counted(len(gold) - matched, "reference item"))
+    return references
+
+
+def _with_expert(item: Item, reference: Annotation | None) -> Item:
+    if reference is None or (item.expert_answer and item.expert_answer.keys == reference.keys):
+        return item
+    return replace(item, annotations=(*item.annotations, replace(reference, role="expert")))
+
+
+def _shortfall(forecast: routing.Forecast, policy: routing.Policy) -> str:
+    if policy.budget is not None:
+        return (
+            f"a budget of {policy.budget:,.6g} is too small: giving every item its fewest answers costs "
+            f"{forecast.cost.expected:,.6g}. The routes are the cheapest there are; raise the budget or route fewer items"
+        )
+    if policy.expert_share is not None:
+        return f"experts have already answered {forecast.expert_share.expected:.1%} of the items, so they get no more"
+    return f"a quality of {policy.quality:g} is out of reach; the routes are the best there are"
