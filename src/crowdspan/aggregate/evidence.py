@@ -1,0 +1,143 @@
+"""The features by which `auto` judges each extent and its label, from workers, words and models."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from crowdspan.aggregate.arrays import links, logit, softmax, totals, widened
+from crowdspan.aggregate.extents import BLANK, ELSEWHERE, EXACT, RELATIONS, Extents, compete
+from crowdspan.aggregate.lexicon import Reading
+from crowdspan.aggregate.reliability import Reliability
+from crowdspan.aggregate.tally import hashed
+from crowdspan.sequence.chain import Floats, Ints
+
+Weights = Mapping[str, float]
+Features = Iterator[tuple[str, Floats]]
+
+# The weights before any learning, which is what a tiny corpus gets: a vote that keeps a span marked by one worker of
+# two or by two of five, and drops one of three. On a question it is a plurality vote. Any other weight starts at 0.
+EXTENT_WEIGHTS: Weights = {
+    "constant": -0.9,
+    "exact": 1.6,
+    "near": -0.3,
+    "shared": 1.0,
+    "missed": -0.9,
+    "worker misses": 0.6,
+    "worker finds": 0.6,
+    "worker strays": 0.6,
+    "worker is exact": 0.6,
+    "worker drifts": 0.6,
+    "worker drifts this way": 0.3,
+    "labels agree": 0.3,
+    "question": 0.9,
+    "question, blank": -0.7,
+    "question, elsewhere": 0.9,
+    "model": 0.5,
+    "has model": 0.7,
+}
+LABEL_WEIGHTS: Weights = {"exact": 0.8, "near": 0.5, "votes": 0.5, "prior": 0.6, "model": 0.5}
+
+
+class Evidence:
+    """A feature is a sum over an item's answers or is the extent's own, so one answer is easily taken out again."""
+
+    def __init__(self, extents: Extents, reliability: Reliability, labels: Floats, reading: Reading | None) -> None:
+        self.extents, self.reliability, self.reading = extents, reliability, reading
+        self.size = len(extents.table.labels)
+        self.workers = hashed(extents.table.workers)
+        counts = widened(labels, self.size) + 1
+        self.prior = counts / counts.sum()
+
+        pairs = extents.touching
+        cells, self._cell = np.unique(extents.pair_worker[pairs] * self.size + extents.said[pairs], return_inverse=True)
+        self._said = cells % self.size
+        self._likelihood = reliability.label_likelihood(self.workers[cells // self.size], self._said, self.size)
+        self._ratio = np.log(self._likelihood / (self._likelihood @ self.prior)[:, None])
+
+    def exists(self, weights: Weights) -> Floats:
+        """The probability that each extent is a span."""
+        return compete(self.extents.rivals, self.scores(weights))
+
+    def scores(self, weights: Weights) -> Floats:
+        return np.asarray(sum(weights.get(name, 0.0) * values for name, values in self.extent_features.items()))
+
+    def labels(self, weights: Weights) -> Floats:
+        """The probability of each label for each extent, if it is a span."""
+        scores = np.zeros((self.extents.count, self.size))
+        for name, values in self.label_features():
+            scores += weights.get(name, 0.0) * values
+        return softmax(scores)
+
+    @cached_property
+    def extent_features(self) -> dict[str, Floats]:
+        extents, table = self.extents, self.extents.table
+        shares = self.answer_shares(np.arange(len(extents.pair_extent)))
+        features = {name: totals(extents.pair_extent, share, extents.count) for name, share in shares}
+        features["constant"] = np.ones(extents.count)
+        features["labels agree"] = self.agreement(self._exact_ratios)
+        if table.is_question.any():
+            features["question"] = table.is_question[extents.item] * 1.0
+        if table.is_guessed.any():
+            features["has model"] = table.is_guessed[extents.item] * 1.0
+            features["model"] = features["has model"] * logit(self._guessed.sum(axis=1), limit=0.01)
+        if self.reading:
+            features.update(self.reading.extent_features(extents))
+        return features
+
+    def answer_shares(self, pairs: Ints) -> Features:
+        """What the answer of each pair adds to the features of its extent."""
+        extents = self.extents
+        relation = extents.relation[pairs]
+        cell = extents.pair_worker[pairs] * RELATIONS + relation
+        for name, values in self.reliability.relation_evidence(self.workers).items():
+            yield name, values.take(cell)
+        yield "shared", extents.shared[pairs] * (relation != EXACT)
+        yield "split", extents.is_split[pairs] * 1.0
+        if extents.table.is_question.any():
+            is_question = extents.table.is_question[extents.item[extents.pair_extent[pairs]]] * 1.0
+            yield "question, blank", is_question * (relation == BLANK)
+            yield "question, elsewhere", is_question * (relation == ELSEWHERE)
+
+    def label_features(self) -> Features:
+        extents = self.extents
+        pairs = extents.touching
+        is_exact = extents.relation[pairs] == EXACT
+        yield "exact", self._exact_ratios
+        yield "near", self._summed_ratios(extents.shared[pairs] * ~is_exact)
+        shape = (extents.count, self.size)
+        yield "votes", links(extents.pair_extent[pairs], extents.said[pairs], shape, is_exact * 1.0).toarray()
+        yield "prior", np.broadcast_to(np.log(self.prior), shape)
+        if extents.table.is_guessed.any():
+            yield "model", np.log(self._guessed + 0.02)
+        if self.reading:
+            yield from self.reading.label_features(extents, self.prior)
+
+    def label_shares(self, pairs: Ints) -> tuple[dict[str, Floats], Floats]:
+        """For pairs whose answer marks the extent exactly: what it adds to the label features, and its likelihood."""
+        cell = self._cell[np.searchsorted(self.extents.touching, pairs)]
+        return {"exact": self._ratio[cell], "votes": np.eye(self.size)[self._said[cell]]}, self._likelihood[cell]
+
+    def agreement(self, ratios: Floats) -> Floats:
+        """How much likelier the labels given are if they are about one span than if they met by chance."""
+        top = ratios.max(axis=1)
+        return np.asarray(top + np.log(np.exp(ratios - top[:, None]) @ self.prior))
+
+    def agreement_without(self, pairs: Ints) -> Floats:
+        """For pairs whose answer marks the extent exactly, the agreement among the other answers."""
+        return self.agreement(
+            self._exact_ratios[self.extents.pair_extent[pairs]] - self.label_shares(pairs)[0]["exact"]
+        )
+
+    @cached_property
+    def _exact_ratios(self) -> Floats:
+        return self._summed_ratios((self.extents.relation[self.extents.touching] == EXACT) * 1.0)
+
+    def _summed_ratios(self, weights: Floats) -> Floats:
+        extent = self.extents.pair_extent[self.extents.touching]
+        return np.asarray(links(extent, self._cell, (self.extents.count, len(self._said)), weights) @ self._ratio)
+
+    @cached_property
+    def _guessed(self) -> Floats:
+        table, shape = self.extents.table, (self.extents.count, self.size)
+        return np.asarray(links(self.extents.of_guess, table.guesses.label, shape, table.guess_share).toarray())

@@ -1,0 +1,111 @@
+"""The stretches of text that might be spans, whatever their label, and how each answer treats each of them."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from crowdspan.aggregate.arrays import find, links, overlaps, ranges, totals
+from crowdspan.aggregate.table import Marks, Table
+from crowdspan.sequence.chain import Floats, Ints
+
+# Relations 0 to 8 are those of an overlapping mark: 3 * left + right, where a side is 0 if the mark stops short of
+# the extent's edge, 1 if it meets it and 2 if it goes past.
+EXACT, ELSEWHERE, BLANK = 4, 9, 10
+RELATIONS = 11
+
+
+class Extents:
+    """Extents in text order, and a pair for each extent and each answer to its item."""
+
+    def __init__(self, table: Table, proposed: Marks | None = None) -> None:
+        self.table = table
+        parts = [table.votes, table.guesses, *([] if proposed is None else [proposed])]
+        found = Marks.joined(parts)
+        self.spans, position = Marks(found.owner, found.start, found.end, np.zeros_like(found.label)).distinct()
+        self.item, self.count = self.spans.owner, len(self.spans)
+        self.of_mark, self.of_guess, _ = np.split(position, np.cumsum([len(table.marks), len(table.guesses)]))
+
+        self.pair_extent, answer = table.answers_to(self.item)
+        self.pair_worker = table.answer_worker[answer]
+        size = table.crowd_size[self.item]
+        self._first_pair = np.cumsum(size) - size - table.answer_bounds[self.item]
+        self._relate(answer)
+
+        support = totals(self.pair_extent, self.relation == EXACT, self.count)
+        support[position[len(table.marks) :]] += 1
+        # An extent that only this answer put forward would not be here had the answer been otherwise. Such pairs
+        # say nothing fair about the worker.
+        self.is_fair = support[self.pair_extent] > (self.relation == EXACT)
+
+    def pair(self, extent: Ints, answer: Ints) -> Ints:
+        return self._first_pair[extent] + answer
+
+    def _relate(self, answer: Ints) -> None:
+        """For each pair, how the answer's closest mark lies, its label, and the share of their union they share."""
+        marks, spans = self.table.marks, self.spans
+        own = np.arange(self.count)
+        one, other = (np.concatenate([own, side]) for side in overlaps(spans.start, spans.end))
+        by_extent = np.argsort(self.of_mark, kind="stable")
+        bounds = np.searchsorted(self.of_mark[by_extent], np.arange(self.count + 1))
+        link, place = ranges(bounds[other], bounds[other + 1])
+        extent, near = one[link], marks[by_extent[place]]
+        left, right = spans.start[extent] - near.start, near.end - spans.end[extent]
+        length = (spans.end - spans.start)[extent]
+        shared = (length + np.minimum(left, 0) + np.minimum(right, 0)) / (
+            length + np.maximum(left, 0) + np.maximum(right, 0)
+        )
+        pair = self.pair(extent, near.owner)
+        order = np.lexsort((-shared, pair))
+        self.touching, first, touches = np.unique(pair[order], return_index=True, return_counts=True)
+        closest = order[first]
+
+        is_blank = np.bincount(marks.owner, minlength=len(self.table.answers)) == 0
+        self.relation = np.where(is_blank[answer], BLANK, ELSEWHERE)
+        self.relation[self.touching] = (3 * np.sign(left) + np.sign(right) + EXACT)[closest]
+        self.said, self.shared = np.zeros(len(answer), dtype=np.int64), np.zeros(len(answer))
+        self.said[self.touching], self.shared[self.touching] = near.label[closest], shared[closest]
+        self.is_split = np.zeros(len(answer), dtype=bool)
+        self.is_split[self.touching] = (touches > 1) & (shared[closest] < 1)
+
+    @cached_property
+    def overlapping(self) -> tuple[Ints, Ints, Ints]:
+        """The pairs of extents that could exclude each other, and who says that they do not.
+
+        The third array is -1 where no answer holds both, the answer's number where one does, and -2 where more do.
+        """
+        table = self.table
+        one, other = overlaps(*table.reach(self.spans))
+        apart = table.marks.owner * table.offsets[-1]
+        start, end = table.reach(table.votes)
+        mark, second = overlaps(start + apart, end + apart)
+        together, first, answers = np.unique(
+            self.of_mark[mark] * self.count + self.of_mark[second], return_index=True, return_counts=True
+        )
+        holder = np.append(np.where(answers == 1, table.marks.owner[mark[first]], -2), -1)
+        return one, other, holder[find(together, one * self.count + other)]
+
+    @cached_property
+    def rivals(self) -> csr_array:
+        """For each extent, itself and those that cannot be right along with it."""
+        one, other, holder = self.overlapping
+        return with_selves(one[holder == -1], other[holder == -1], self.count)
+
+    @cached_property
+    def tokens(self) -> tuple[Ints, Ints]:
+        return self.table.tokens.nearest(self.spans.start, self.spans.end, self.item)
+
+
+def with_selves(one: Ints, other: Ints, count: int) -> csr_array:
+    own = np.arange(count)
+    return links(np.concatenate([own, one]), np.concatenate([own, other]), (count, count))
+
+
+def odds(scores: Floats) -> Floats:
+    return np.exp(np.clip(scores, -300, 300))
+
+
+def compete(rivals: csr_array, scores: Floats) -> Floats:
+    """Probabilities from log odds: each extent's share against its rivals and against there being nothing."""
+    weights = odds(scores)
+    return np.asarray(weights / (1 + rivals @ weights))

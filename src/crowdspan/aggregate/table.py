@@ -1,0 +1,169 @@
+"""A corpus as flat arrays, which is how the methods read it.
+
+The texts lie end to end on one line of positions, so that one sorted search finds overlaps in all items at once.
+Items, workers and labels are put in a fixed order, so that no sum depends on the order of the input.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from crowdspan.aggregate.arrays import Bools, ranges
+from crowdspan.aggregate.sources import Sources
+from crowdspan.aggregate.tally import Keys, hashed
+from crowdspan.corpus import Item, Span
+from crowdspan.sequence.chain import Floats, Ints
+from crowdspan.sequence.tokens import tokens_of
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Spans as parallel arrays. `owner` numbers the answer or the item that each belongs to."""
+
+    owner: Ints
+    start: Ints
+    end: Ints
+    label: Ints
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    def __getitem__(self, rows: Ints | Bools) -> "Marks":
+        return Marks(self.owner[rows], self.start[rows], self.end[rows], self.label[rows])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Marks"]) -> "Marks":
+        return cls(*map(np.concatenate, zip(*((p.owner, p.start, p.end, p.label) for p in parts), strict=True)))
+
+    def distinct(self) -> tuple["Marks", Ints]:
+        """The different rows, sorted, and where among them each row is."""
+        order = np.lexsort((self.label, self.end, self.start, self.owner))
+        is_new = np.arange(len(order)) == 0
+        for column in (self.owner, self.start, self.end, self.label):
+            is_new[1:] |= np.diff(column[order]) != 0
+        position = np.empty_like(order)
+        position[order] = np.cumsum(is_new) - 1
+        return self[order[is_new]], position
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Tokens in text order. Those of item i are at `bounds[i]` up to `bounds[i + 1]`, and there is at least one."""
+
+    start: Ints
+    end: Ints
+    bounds: Ints
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @cached_property
+    def item(self) -> Ints:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def covering(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """The first token that each stretch touches, and the one after its last."""
+        return np.searchsorted(self.end, start, "right"), np.searchsorted(self.start, end, "left")
+
+    def nearest(self, start: Ints, end: Ints, item: Ints) -> tuple[Ints, Ints]:
+        """The first and last token of each stretch. One that touches no token gets a neighbour in its item."""
+        first, stop = self.covering(start, end)
+        first = np.minimum(first, self.bounds[item + 1] - 1)
+        return first, np.maximum(stop - 1, first)
+
+    def split_at(self, positions: Ints) -> "Tokens":
+        """Cut the tokens that a position falls inside."""
+        positions = np.unique(positions)
+        first, stop = self.covering(positions, positions)
+        cuts = positions[first < stop]
+        start = np.sort(np.concatenate([self.start, cuts]))
+        bounds = np.append(np.searchsorted(start, self.start[self.bounds[:-1]]), len(start))
+        return Tokens(start, np.sort(np.concatenate([self.end, cuts])), bounds)
+
+
+class Table:
+    """The items that have a vote, and their answers. `positions` says where each item is among those given."""
+
+    def __init__(self, items: Sequence[Item], sources: Sources, labels: Sequence[str] = ()) -> None:
+        self.positions = sorted((p for p, votes in enumerate(sources.votes) if votes), key=lambda p: _rank(items[p]))
+        self.items = [items[position] for position in self.positions]
+        self.answers = [answer for position in self.positions for answer in sources.votes[position]]
+        guesses = [sources.guesses[position] for position in self.positions]
+        used = {span.label for answer in chain(self.answers, *guesses) for span in answer.spans}
+        self.labels = (*labels, *sorted(used.difference(labels)))
+        self.workers = tuple(sorted({answer.annotator for answer in self.answers}))
+        # One spare position keeps the end of a text apart from the start of the next.
+        self.offsets = _bounds(len(item.text) + 1 for item in self.items)
+        self.is_question = np.array([item.question is not None for item in self.items], dtype=bool)
+
+        self.answer_bounds = _bounds(len(sources.votes[position]) for position in self.positions)
+        self.crowd_size = np.diff(self.answer_bounds)
+        self.answer_item = np.repeat(np.arange(len(self.items)), self.crowd_size)
+        number = {worker: index for index, worker in enumerate(self.workers)}
+        self.answer_worker = np.array([number[answer.annotator] for answer in self.answers], dtype=np.int64)
+        self.marks, _ = self.locate([answer.spans for answer in self.answers], self.answer_item).distinct()
+
+        self.is_guessed = np.array([bool(given) for given in guesses], dtype=bool)
+        self.guesses = self.locate([[span for guess in given for span in guess.spans] for given in guesses])
+        self.guess_share: Floats = np.array(
+            [(span.score or 0.0) / len(given) for given in guesses for guess in given for span in guess.spans]
+        )
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def votes(self) -> Marks:
+        """The marks, owned by their items."""
+        return Marks(self.answer_item[self.marks.owner], self.marks.start, self.marks.end, self.marks.label)
+
+    def locate(self, groups: Sequence[Sequence[Span]], items: Ints | None = None) -> Marks:
+        """Groups of spans as marks: one group an item, or each about the item given. An unknown label is -1."""
+        number = {label: index for index, label in enumerate(self.labels)}
+        rows = ((g, s.start, s.end, number.get(s.label, -1)) for g, spans in enumerate(groups) for s in spans)
+        owner, start, end, label = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4).T
+        offset = self.offsets[owner if items is None else items[owner]]
+        return Marks(owner, start + offset, end + offset, label)
+
+    def answers_to(self, items: Ints) -> tuple[Ints, Ints]:
+        """Every pair of a place in `items` and an answer to the item there."""
+        return ranges(self.answer_bounds[items], self.answer_bounds[items + 1])
+
+    def reach(self, spans: Marks) -> tuple[Ints, Ints]:
+        """The stretch in which each span excludes others: itself, or for a question the whole text."""
+        whole = self.is_question[spans.owner]
+        start, end = self.offsets[spans.owner], self.offsets[spans.owner + 1]
+        return np.where(whole, start, spans.start), np.where(whole, end, spans.end)
+
+    @cached_property
+    def text_keys(self) -> Keys:
+        return hashed(item.text for item in self.items)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        sizes, edges = [], []
+        for item in self.items:
+            tokens = tokens_of(item) or ((0, len(item.text) + 1),)
+            sizes.append(len(tokens))
+            edges.append(np.fromiter(chain.from_iterable(tokens), np.int64))
+        start, end = np.concatenate(edges).reshape(-1, 2).T + np.repeat(self.offsets[:-1], sizes)
+        return Tokens(np.ascontiguousarray(start), np.ascontiguousarray(end), _bounds(sizes))
+
+    def spell(self, tokens: Tokens) -> tuple[list[str], Ints]:
+        """The distinct strings of some tokens, and which of them each token is."""
+        text = " ".join(item.text for item in self.items)
+        number: dict[str, int] = {}
+        words = (text[start:end] for start, end in zip(tokens.start.data, tokens.end.data, strict=True))
+        word = np.fromiter((number.setdefault(word, len(number)) for word in words), np.int64, len(tokens))
+        return list(number), word
+
+
+def _rank(item: Item) -> tuple[object, ...]:
+    return (item.text, item.predicate or (), item.question or "", item.id)
+
+
+def _bounds(sizes: Iterable[int]) -> Ints:
+    return np.cumsum([0, *sizes], dtype=np.int64)
