@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from crowdspan.corpus import NOTHING, Extent, Role, Status
+from crowdspan.corpus import NOTHING, ROLES, Extent, Role, Status
 from crowdspan.errors import CrowdspanError
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
+from crowdspan.formats.records import as_offset
 
 # The annotator of a file that is one set of right answers and names nobody.
 REFERENCE = "gold"
@@ -88,6 +89,11 @@ def refuse(answer: Answer, fault: str, options: ReadOptions, notes: Notes, *, pl
     answer.marks = []
 
 
+def tool_offset(value: object, key: str) -> int:
+    """Forms and scripts often hand numbers on as text."""
+    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 13 else as_offset(value, key)
+
+
 def seconds_spent(value: object) -> Mapping[str, Any]:
     """An answer's `meta`, from a tool's record of the time that it took."""
     try:
@@ -95,6 +101,10 @@ def seconds_spent(value: object) -> Mapping[str, Any]:
     except (TypeError, ValueError, OverflowError):
         return NOTHING
     return {"seconds": seconds} if 0 <= seconds < float("inf") else NOTHING
+
+
+def as_role(value: object, default: Role) -> Role:
+    return next((role for role in ROLES if role == value), default)
 
 
 def as_score(value: object) -> float | None:

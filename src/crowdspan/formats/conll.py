@@ -45,6 +45,10 @@ def recognises(source: Source) -> bool:
     lines = [line for line in re.split("[\r\n]", source.head)[:2000] if line.strip() and not line.startswith("# ")]
     rows = [_cells(line)[1:] for line in lines]
     tagged = [row for row in rows if row and (row[-1] == UNSEEN or split_tag(row[-1]))]
+    # Sentences may end in "I-95" too, but not with the same number of words before it.
+    widths = Counter(map(len, rows))
+    if "\t" not in source.head and (len(rows) < 2 or max(widths.values()) < 0.7 * len(rows)):
+        tagged = []
     proven = sum(any(cell == "O" or (len(cell) > 2 and split_tag(cell)) for cell in row) for row in tagged)
     return (
         source.suffix in SUFFIXES

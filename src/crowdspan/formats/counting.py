@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ class Counting(NamedTuple):
         if self.quirks:
             start -= "one-based" in self.quirks
             end += ("inclusive" in self.quirks) - ("one-based" in self.quirks)
-        positions = None if self is CODE_POINTS else _positions(text, self)
+        positions = _positions(text, self) if self.quirks or self.unit != "codepoints" else None
         if not 0 <= start < end <= (len(text) if positions is None else len(positions) - 1):
             return None
         if positions is not None:
@@ -91,12 +91,16 @@ def is_delicate(text: str) -> bool:
 def _positions(text: str, counting: Counting) -> list[int] | None:
     """The code point at each offset; None where the two are the same."""
     changes = frozenset(name for name in counting.quirks if name in _CHANGES and _CHANGES[name].search(text))
-    unit = counting.unit
-    if (text.isascii() and not (unit == "graphemes" and "\r\n" in text)) or (
-        unit == "utf16" and not _ASTRAL.search(text)
-    ):
-        unit = "codepoints"
+    unit = counting.unit if _matters(counting.unit, text) else "codepoints"
     return None if unit == "codepoints" and not changes else _counted(text, unit, changes)
+
+
+def _matters(unit: str, text: str) -> bool:
+    if text.isascii():
+        return unit == "graphemes" and "\r\n" in text
+    if unit == "utf16":
+        return _ASTRAL.search(text) is not None
+    return unit != "nfc" or not unicodedata.is_normalized("NFC", text)
 
 
 @lru_cache(maxsize=64)
@@ -117,10 +121,10 @@ def _counted(text: str, unit: str, changes: frozenset[str]) -> list[int]:
     return [*positions, at]
 
 
-def _pieces(text: str, unit: str, changes: frozenset[str]) -> Iterator[str]:
+def _pieces(text: str, unit: str, changes: frozenset[str]) -> list[str]:
     entity = _CHANGES["unescaped"].pattern + "|" if "unescaped" in changes else ""
     if unit in ("graphemes", "nfc"):
         import regex
 
-        return iter(regex.findall(entity + r"\X", text))
-    return iter(re.findall(entity + r"\r\n|[ -%'-~]+|.", text, re.DOTALL))
+        return list(regex.findall(entity + r"\X", text))
+    return re.findall(entity + r"\r\n|[ -%'-~]+|.", text, re.DOTALL)

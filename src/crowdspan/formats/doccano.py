@@ -7,15 +7,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from crowdspan.corpus import NOTHING, ROLES, Annotation, Item
+from crowdspan.corpus import NOTHING, Annotation, Item
 from crowdspan.errors import CrowdspanError, counted, located
-from crowdspan.formats.answers import ID_KEY, Answer, Draft, Drafts, Mark
+from crowdspan.formats.answers import ID_KEY, Answer, Draft, Drafts, Mark, as_role, tool_offset
 from crowdspan.formats.counting import CODE_POINTS, UTF16, to_utf16
 from crowdspan.formats.losses import held, unbroken
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
 from crowdspan.formats.outputs import FileNames, suffix_of, text_output, write_files
-from crowdspan.formats.records import Record, as_name, as_offset, id_of, read_records, required, shown, to_json
+from crowdspan.formats.records import Record, as_name, id_of, read_records, required, shown, to_json
 from crowdspan.formats.settling import settle
 from crowdspan.formats.sources import Source
 
@@ -98,10 +98,11 @@ def _add_answers(record: Record, draft: Draft, member: _Member, place: str, opti
     untouched = "Comments" not in record
     ours = record[_OURS] if untouched and isinstance(record.get(_OURS), dict) else None
     member.is_ours &= ours is not None
-    member.is_spacy |= untouched and bool(spans) and spans is record.get("entities") and isinstance(spans[0], list)  # type: ignore[index]
+    if untouched and spans and spans is record.get("entities") and isinstance(spans[0], list):
+        member.is_spacy = True
     if ours is not None:
         if "annotator" in ours or spans:
-            role = ours["role"] if ours.get("role") in ROLES else "crowd"
+            role = as_role(ours.get("role"), "crowd")
             annotator = id_of(ours, member.source.stem, "annotator")
             draft.answers.append(Answer(annotator, place, [_mark(span) for span in spans or ()], role))
     elif spans and all(isinstance(span, dict) and span.get("user") is not None for span in spans):
@@ -120,7 +121,7 @@ def _mark(span: Any) -> Mark:
         span = [span.get("start_offset"), span.get("end_offset"), span.get("label")]
     if not isinstance(span, list) or len(span) != 3:
         raise CrowdspanError(f'{shown(span)} is not a span such as [0, 4, "PER"]; export a sequence labelling project')
-    return Mark(as_offset(span[0], "start"), as_offset(span[1], "end"), as_name(span[2], "label"))
+    return Mark(tool_offset(span[0], "start"), tool_offset(span[1], "end"), as_name(span[2], "label"))
 
 
 def _settle_empty_rows(members: list[_Member], options: ReadOptions, notes: Notes) -> None:

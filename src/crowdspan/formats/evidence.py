@@ -75,13 +75,13 @@ def is_in_doubt(text: str, mark: Mark, counting: Counting) -> bool:
 def usual_rivals(expected: Counting) -> list[Counting]:
     """The other countings that annotation tools are known to use."""
     units = [Counting(expected.unit), CODE_POINTS, UTF16]
-    countings = dict.fromkeys([*units, *(unit.with_quirks("crlf-as-one") for unit in units)])
+    countings = dict.fromkeys([*units, *(unit.with_quirks("crlf-as-one") for unit in units), Counting("nfc")])
     return [counting for counting in countings if counting != expected]
 
 
 def _rare(expected: Counting) -> list[Counting]:
     quirks = [*((quirk,) for quirk in (*SHIFTS, *CHANGES[1:])), SHIFTS]
-    return [*(expected.with_quirks(*each) for each in quirks), *map(Counting, ("nfc", "graphemes", "utf8"))]
+    return [*(expected.with_quirks(*each) for each in quirks), *map(Counting, ("graphemes", "nfd", "utf8"))]
 
 
 def _valid_somehow(text: str, mark: Mark, expected: Counting) -> bool:
@@ -137,16 +137,22 @@ def _contests(sample: _Sample, expected: Counting, rivals: list[Counting]) -> li
 
 
 def _faults(text: str, extent: Extent | None) -> int:
-    """How many of a span's two boundaries a person would hardly have chosen."""
+    """How unlike a person's choice a span is: 1 for each odd boundary, and 2 for one that nobody can select."""
     if extent is None:
         return 2
     start, end = extent
-    bad_start = text[start].isspace() or text[start] in _NEVER_FIRST or _cuts(text, start)
-    return bad_start + (text[end - 1].isspace() or _cuts(text, end))
+    if _cuts_character(text, start) or _cuts_character(text, end):
+        return 2
+    odd_start = text[start].isspace() or text[start] in _NEVER_FIRST or (start > 0 and _cuts_word(text, start))
+    return odd_start + (text[end - 1].isspace() or _cuts_word(text, end))
 
 
-def _cuts(text: str, at: int) -> bool:
+def _cuts_word(text: str, at: int) -> bool:
+    return _INSIDE_WORD.match(text, at - 1) is not None
+
+
+def _cuts_character(text: str, at: int) -> bool:
     if not 0 < at < len(text):
         return False
-    joined = "\u200d" in text[at - 1 : at + 1] or "\U0001f3fb" <= text[at] <= "\U0001f3ff"
-    return joined or unicodedata.category(text[at])[0] == "M" or _INSIDE_WORD.match(text, at - 1) is not None
+    in_emoji = "\u200d" in text[at - 1 : at + 1] or "\U0001f3fb" <= text[at] <= "\U0001f3ff"
+    return in_emoji or unicodedata.category(text[at])[0] == "M"

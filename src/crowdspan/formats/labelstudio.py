@@ -7,9 +7,19 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, Any
 
-from crowdspan.corpus import NOTHING, ROLES, Annotation, Item
+from crowdspan.corpus import NOTHING, Annotation, Item
 from crowdspan.errors import CrowdspanError, located, some_of
-from crowdspan.formats.answers import ID_KEY, REFERENCE, Answer, Drafts, Mark, as_score, seconds_spent
+from crowdspan.formats.answers import (
+    ID_KEY,
+    REFERENCE,
+    Answer,
+    Drafts,
+    Mark,
+    as_role,
+    as_score,
+    seconds_spent,
+    tool_offset,
+)
 from crowdspan.formats.counting import CODE_POINTS
 from crowdspan.formats.losses import held, unbroken
 from crowdspan.formats.notes import Notes
@@ -17,7 +27,6 @@ from crowdspan.formats.options import ReadOptions
 from crowdspan.formats.records import (
     Record,
     as_name,
-    as_offset,
     id_of,
     looks_like_json,
     objects,
@@ -76,7 +85,7 @@ class _Results:
                 self.notes.add("span", f"on a text other than {self.target} left out", place)
             else:
                 self.targets[target] += 1
-                start, end = as_offset(value.get("start"), "start"), as_offset(value.get("end"), "end")
+                start, end = tool_offset(value.get("start"), "start"), tool_offset(value.get("end"), "end")
                 quoted = value["text"] if isinstance(value.get("text"), str) else None
                 score = as_score(result.get("score", value.get("score")))
                 marks += [Mark(start, end, as_name(label, "labels"), quoted, score) for label in labels]
@@ -153,9 +162,12 @@ def _records(source: Source, options: ReadOptions, notes: Notes) -> Iterator[tup
     known = {column_key(key): key for key in _FLAT_KEYS}
     keys = [known.get(column_key(name), name) for name in table.header]
     for place, row in table.rows:
-        record: dict[str, Any] = {
-            k: cell.strip() if k in _FLAT_KEYS else cell for k, cell in zip(keys, row, strict=True)
-        }
+        record: dict[str, Any] = dict(zip(keys, row, strict=True))
+        # pandas turns a column of numbers with gaps into 2.0 and the like.
+        record |= {key: record[key].strip().removesuffix(".0") for key in _FLAT_KEYS if key in record}
+        if not any(record[key] for key in keys if key not in _FLAT_KEYS) and not record.get("created_at"):
+            notes.add("row", "without a task left out", place)
+            continue
         for column in with_regions:
             regions = parse_cell(row[column], place, notes) if row[column].strip() else []
             record[keys[column]] = regions if isinstance(regions, list) else [regions]
@@ -211,9 +223,7 @@ def _add_predictions(record: Record, task: _Task, results: _Results) -> None:
         name = str(prediction.get("model_version") or "model")
         role = roles.get(name) if isinstance(roles, dict) and not is_export else None
         marks = results.marks(objects(prediction, "result"), task.place)
-        answer = Answer(
-            name, task.place, marks, role if role in ROLES else "model", score=as_score(prediction.get("score"))
-        )
+        answer = Answer(name, task.place, marks, as_role(role, "model"), score=as_score(prediction.get("score")))
         if is_export:
             task.suggestion = answer
         else:

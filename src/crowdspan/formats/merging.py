@@ -1,5 +1,6 @@
 """Joining the items that inputs share, so that nobody votes twice and no mismatch goes unmentioned."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
@@ -23,6 +24,9 @@ def merge(items: Iterable[Item], notes: Notes, *, by_text: bool = False) -> Corp
             firsts[key] = item
     merged = [_voting_once(_joined(item, later.pop(key, []), notes), notes) for key, item in firsts.items()]
     _note_shared_ids(merged, notes)
+    annotations = [annotation for item in merged for annotation in item.annotations]
+    _note_look_alikes("labels", {span.label for annotation in annotations for span in annotation.spans}, notes)
+    _note_look_alikes("annotators", {annotation.annotator for annotation in annotations}, notes)
     if not by_text:
         _note_shared_texts(merged, notes)
     return Corpus(merged)
@@ -74,6 +78,14 @@ def _note_shared_ids(items: list[Item], notes: Notes) -> None:
         notes.remark(
             f"{counted(len(clashes), 'id')} with different texts, kept as separate items: {some_of(clashes, 20)}"
         )
+
+
+def _note_look_alikes(kind: str, names: set[str], notes: Notes) -> None:
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(names):
+        spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().strip().rstrip("."), []).append(repr(name))
+    if alike := [" and ".join(each) for each in spellings.values() if len(each) > 1]:
+        notes.remark(f"{kind} that look alike are kept apart; if they are one, spell them the same: {some_of(alike)}")
 
 
 def _note_shared_texts(items: list[Item], notes: Notes) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 from crowdspan.corpus import NOTHING, Item, Status
 from crowdspan.errors import CrowdspanError, located, some_of
-from crowdspan.formats.answers import ID_KEY, Answer, Drafts, Mark, refuse, seconds_spent
+from crowdspan.formats.answers import ID_KEY, Answer, Drafts, Mark, refuse, seconds_spent, tool_offset
 from crowdspan.formats.columns import NAMES, find_column
 from crowdspan.formats.counting import UTF16
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
-from crowdspan.formats.records import as_name, as_offset, parse_cell, shown
+from crowdspan.formats.records import as_name, parse_cell, shown
 from crowdspan.formats.rows import column_key, read_table
 from crowdspan.formats.settling import settle
 from crowdspan.formats.sources import Source
@@ -40,6 +40,9 @@ def read(source: Source, options: ReadOptions, notes: Notes) -> Iterator[Item]:
     drafts = Drafts(source.stem)
     for place, row in table.rows:
         cells = dict(zip(keys, row, strict=True))
+        if not (cells["workerid"].strip() or row[text_column]):
+            notes.add("row", "without a worker or a text left out", place)
+            continue
         draft = drafts.of(row[id_column].strip() or None, row[text_column])
         draft.meta = (
             draft.meta or {name: row[n] for n, name in inputs.items() if n not in (text_column, id_column)} or NOTHING
@@ -95,8 +98,8 @@ def _marks(cells: list[tuple[str, str]], notes: Notes) -> list[Mark]:
         raise CrowdspanError(f"the answer holds {found} of entities; name its column with --column label=NAME")
     return [
         Mark(
-            as_offset(span.get("startOffset", span.get("start")), "startOffset"),
-            as_offset(span.get("endOffset", span.get("end")), "endOffset"),
+            tool_offset(span.get("startOffset", span.get("start")), "startOffset"),
+            tool_offset(span.get("endOffset", span.get("end")), "endOffset"),
             as_name(span.get("label"), "label"),
             span["text"] if isinstance(span.get("text"), str) else None,
         )

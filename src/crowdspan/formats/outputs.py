@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import IO, TextIO
 
 from crowdspan.errors import CrowdspanError
 from crowdspan.files import whole_file, whole_folder
@@ -43,10 +43,10 @@ def binary_output(path: str | Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def text_output(path: str | Path) -> Iterator[IO[str]]:
+def text_output(path: str | Path) -> Iterator[TextIO]:
     """UTF-8 whatever the locale, with line ends as they are written."""
     with binary_output(path) as stream:
-        out = io.TextIOWrapper(stream, "utf-8", newline="")  # type: ignore[type-var]
+        out = io.TextIOWrapper(stream, "utf-8", newline="")
         try:
             yield out
         except UnicodeEncodeError as error:

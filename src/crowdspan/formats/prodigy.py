@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from crowdspan.corpus import NOTHING, Extent, Item, Status
+from crowdspan.corpus import NOTHING, Extent, Item, Role, Status
 from crowdspan.errors import CrowdspanError, located
-from crowdspan.formats.answers import Answer, Draft, Drafts, Mark, as_score, refuse
+from crowdspan.formats.answers import Answer, Draft, Drafts, Mark, as_score, refuse, tool_offset
 from crowdspan.formats.counting import CODE_POINTS
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
 from crowdspan.formats.records import (
     Record,
     as_name,
-    as_offset,
     id_of,
     objects,
     optional,
@@ -71,16 +70,16 @@ def _answer(record: Record, place: str, stem: str, options: ReadOptions) -> Answ
     annotator = next((as_name(record[key], key) for key in keys if record.get(key) not in (None, "")), stem)
     marks = [
         Mark(
-            as_offset(span.get("start"), "start"),
-            as_offset(span.get("end"), "end"),
+            tool_offset(span.get("start"), "start"),
+            tool_offset(span.get("end"), "end"),
             as_name(span.get("label"), "label"),
             optional(span, "text", str),
             as_score(span.get("score")),
         )
         for span in objects(record, "spans")
     ]
-    role = "expert" if record.get("_view_id") == "review" else "crowd"
-    return Answer(annotator, place, marks, role, _STATUS[verdict or "accept"])  # type: ignore[arg-type]
+    role: Role = "expert" if record.get("_view_id") == "review" else "crowd"
+    return Answer(annotator, place, marks, role, _STATUS[verdict or "accept"])
 
 
 def _partiality(record: Record) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import TextIO
 
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import CrowdspanError, located
@@ -36,7 +36,7 @@ def _file_by_file(read: Callable[[Source, ReadOptions, Notes], Iterator[Item]]) 
     return lambda sources, options, notes: (item for source in sources for item in read(source, options, notes))
 
 
-def _as_text(write: Callable[[Iterable[Item], IO[str], Notes], None]) -> Writer:
+def _as_text(write: Callable[[Iterable[Item], TextIO, Notes], None]) -> Writer:
     def write_text(items: Iterable[Item], path: str | Path, notes: Notes) -> None:
         with text_output(path) as out:
             write(items, out, notes)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -55,10 +56,13 @@ def read_table(source: Source, is_header: HeaderTest, notes: Notes, *, sheet: st
 def first_row(source: Source, *, sheet: str | None = None) -> tuple[str, ...]:
     """What is most likely the header, for a message about columns that were not found."""
     for width in (3, 2, 1):
-        table = read_table(source, lambda row, n=width: sum(map(bool, row)) >= n, Notes(), sheet=sheet)  # type: ignore[misc]
-        if table:
+        if table := read_table(source, partial(_has_cells, width), Notes(), sheet=sheet):
             return table.header
     return ()
+
+
+def _has_cells(count: int, row: Sequence[str]) -> bool:
+    return sum(map(bool, row)) >= count
 
 
 def _as_cell(value: object) -> str:

@@ -1,17 +1,17 @@
 """From another tool's answers to items: every offset is mapped to code points and checked."""
 
 import re
-import sys
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import product
+from operator import eq
 
 from crowdspan.corpus import Annotation, Extent, Item, Span
 from crowdspan.errors import located
 from crowdspan.formats.answers import Answer, Draft, Mark, refuse
-from crowdspan.formats.counting import CHANGES, CODE_POINTS, SHIFTS, UNITS, Counting, parse_counting
+from crowdspan.formats.counting import CHANGES, SHIFTS, UNITS, Counting, parse_counting
 from crowdspan.formats.evidence import choose_counting, is_in_doubt, usual_rivals
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
@@ -19,6 +19,7 @@ from crowdspan.formats.records import shown
 
 Pieces = tuple[Extent, ...]
 _Same = Callable[[str, str], bool]
+_Reading = tuple[Counting, _Same]
 
 _SPACING = re.compile(r"\s|\\[nr]")
 _MAY_MISCOUNT = re.compile("\r\n|[\U00010000-\U0010ffff]")
@@ -56,11 +57,12 @@ class _Settler:
     ) -> None:
         self.expected, self.unquoted, self.certain, self.habits = expected, unquoted, certain, habits
         self.options, self.notes = options, notes
+        self._names: dict[str, str] = {}
 
     def item(self, draft: Draft) -> Item:
         self._supersede(draft.answers)
         annotations = tuple([self._annotation(answer, draft.text) for answer in draft.answers])
-        suggestion = draft.suggestion and self._annotation(draft.suggestion, draft.text)
+        suggestion = self._annotation(draft.suggestion, draft.text) if draft.suggestion else None
         return Item(
             draft.id,
             draft.text,
@@ -75,6 +77,7 @@ class _Settler:
     def _supersede(self, answers: list[Answer]) -> None:
         answered = set()
         for answer in reversed(answers):
+            answer.annotator = self._tidy(answer.annotator, answer.place)
             if answer.status in _NO_VOTE:
                 self.notes.add("answer", _NO_VOTE[answer.status], answer.place)
             elif answer.status == "answered":
@@ -83,22 +86,29 @@ class _Settler:
                     self.notes.add("answer", "superseded by the same annotator's later one", answer.place)
                 answered.add((answer.annotator, answer.role))
 
+    def _tidy(self, name: str, place: str) -> str:
+        """An annotator or label without the differences that nobody can see."""
+        if (tidy := self._names.get(name)) is None:
+            tidy = self._names[name] = unicodedata.normalize("NFC", name.strip()) or name
+        if tidy != name:
+            self.notes.add("name", "read without outer spaces, and with accents composed", place)
+        return tidy
+
     def _annotation(self, answer: Answer, text: str) -> Annotation:
         spans = self._spans(answer, text) if answer.marks else ()
-        annotator = sys.intern(answer.annotator)
-        return Annotation(annotator, spans, answer.role, answer.status, score=answer.score, meta=answer.meta)
+        return Annotation(answer.annotator, spans, answer.role, answer.status, score=answer.score, meta=answer.meta)
 
     def _spans(self, answer: Answer, text: str) -> tuple[Span, ...]:
-        countings = self._countings(answer, text)
+        readings = self._readings(answer, text)
         spans: dict[tuple[int, int, str, Pieces], Span] = {}
         for mark in answer.marks:
             place = mark.place or answer.place
-            pieces = self._by_quote(mark, text, countings, place) if mark.quoted else self._by_count(mark, text, place)
+            pieces = self._by_quote(mark, text, readings, place) if mark.quoted else self._by_count(mark, text, place)
             if pieces is None:
                 refuse(answer, self._fault(mark, text), self.options, self.notes, place=place)
                 return ()
             fragments = _fragments(pieces, text) if len(pieces) > 1 else ()
-            key = (pieces[0][0], pieces[-1][1], sys.intern(mark.label), fragments)
+            key = (pieces[0][0], pieces[-1][1], self._tidy(mark.label, place), fragments)
             if key in spans:
                 self.notes.add("repeated span", "read once", place)
             elif fragments:
@@ -109,24 +119,19 @@ class _Settler:
                 spans[key] = Span(*key[:3], mark.score)
         return tuple([spans[key] for key in sorted(spans)])
 
-    def _countings(self, answer: Answer, text: str) -> Sequence[Counting]:
-        """What to try first. A word that recurs can match in two countings, so the answer's other spans have a say."""
-        habit = self.habits.get(answer.annotator)
-        first = (self.expected,) if habit is None else (habit, self.expected)
-        for counting in first:
-            if _all_fit(answer, text, counting):
-                return (counting,)
-        shared = next((c for c in _every_counting(self.expected) if _all_fit(answer, text, c)), None)
-        return (shared,) if shared else (*first, *_every_counting(self.expected))
+    def _readings(self, answer: Answer, text: str) -> Sequence[_Reading]:
+        """What to try. A word that recurs can match in two countings, so the answer's other spans have a say."""
+        every = _every_reading(self.expected, self.habits.get(answer.annotator))
+        shared = next((reading for reading in every if _all_fit(answer, text, *reading)), None)
+        return every if shared is None else (shared,)
 
-    def _by_quote(self, mark: Mark, text: str, countings: Sequence[Counting], place: str) -> Pieces | None:
-        for same in (str.__eq__, _alike):
-            for counting in countings:
-                if pieces := _matching(mark, text, counting, same):
-                    if same is _alike:
-                        self.notes.add("span", "quoted with other spacing or accents than the text has", place)
-                    self._note_move(mark, pieces, counting, place)
-                    return pieces
+    def _by_quote(self, mark: Mark, text: str, readings: Sequence[_Reading], place: str) -> Pieces | None:
+        for counting, same in readings:
+            if pieces := _matching(mark, text, counting, same):
+                if same is _alike and not _matching(mark, text, counting, eq):
+                    self.notes.add("span", "quoted with other spacing or accents than the text has", place)
+                self._note_move(mark, pieces, counting, place)
+                return pieces
         if 0 <= mark.start < len(text) < mark.end and text[mark.start :] == mark.quoted:
             self.notes.add("span", "cut back to the end of the text, as quoted", place)
             return ((mark.start, len(text)),)
@@ -165,34 +170,24 @@ def _habits(drafts: list[Draft], expected: Counting) -> dict[str, Counting]:
     for draft in drafts:
         if _MAY_MISCOUNT.search(draft.text):
             for answer in draft.answers:
-                if not _all_fit(answer, draft.text, expected):
-                    fitting = (c for c in _every_counting(expected) if _all_fit(answer, draft.text, c))
-                    if (counting := next(fitting, None)) and counting.quirks.isdisjoint(SHIFTS):
-                        proofs[answer.annotator][counting] += 1
+                fitting = (c for c, same in _every_reading(expected) if _all_fit(answer, draft.text, c, same))
+                if (counting := next(fitting, expected)) != expected and counting.quirks.isdisjoint(SHIFTS):
+                    proofs[answer.annotator][counting] += 1
     return {annotator: counts.most_common(1)[0][0] for annotator, counts in proofs.items()}
 
 
 @cache
-def _every_counting(expected: Counting) -> list[Counting]:
-    """The likeliest first."""
+def _every_reading(expected: Counting, habit: Counting | None = None) -> list[_Reading]:
+    """The likeliest first. A stray space in a quote is likelier than a rare counting that would explain it."""
+    usual = [habit or expected, expected, *usual_rivals(expected)]
     changes = [(), *((change,) for change in CHANGES), ("crlf-as-one", "trimmed")]
     shifts = [(), *((shift,) for shift in SHIFTS), SHIFTS]
-    units = dict.fromkeys((expected.unit, *UNITS))
-    every = [Counting(unit, frozenset(change + shift)) for shift, change, unit in product(shifts, changes, units)]
-    return list(dict.fromkeys([*usual_rivals(expected), *every]))
+    rare = [Counting(unit, frozenset(change + shift)) for shift, change, unit in product(shifts, changes, UNITS)]
+    return list(dict.fromkeys((c, same) for countings in (usual, rare) for same in (eq, _alike) for c in countings))
 
 
-def _all_fit(answer: Answer, text: str, counting: Counting) -> bool:
-    for mark in answer.marks:
-        if not mark.quoted or (counting is CODE_POINTS and not mark.fragments and _is_plain_match(mark, text)):
-            continue
-        if not _matching(mark, text, counting, str.__eq__):
-            return False
-    return True
-
-
-def _is_plain_match(mark: Mark, text: str) -> bool:
-    return 0 <= mark.start < mark.end <= len(text) and text[mark.start : mark.end] == mark.quoted
+def _all_fit(answer: Answer, text: str, counting: Counting, same: _Same) -> bool:
+    return all(_matching(mark, text, counting, same) for mark in answer.marks if mark.quoted)
 
 
 def _located(mark: Mark, text: str, counting: Counting) -> Pieces | None:
@@ -205,7 +200,10 @@ def _located(mark: Mark, text: str, counting: Counting) -> Pieces | None:
 
 def _matching(mark: Mark, text: str, counting: Counting, same: _Same) -> Pieces | None:
     pieces = _located(mark, text, counting)
-    return pieces if pieces and same(" ".join([text[start:end] for start, end in pieces]), mark.quoted or "") else None
+    if pieces is None:
+        return None
+    covered = " ".join(text[start:end] for start, end in pieces) if mark.fragments else text[slice(*pieces[0])]
+    return pieces if same(covered, mark.quoted or "") else None
 
 
 def _alike(covered: str, quoted: str) -> bool:

@@ -115,7 +115,7 @@ class Source:
         """The text without its byte-order mark, and with its line ends as they are."""
         encoding = self.encoding
         with self.binary() as stream:
-            text = io.TextIOWrapper(stream, encoding, newline=newline)  # type: ignore[type-var]
+            text = io.TextIOWrapper(stream, encoding, newline=newline)
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
@@ -168,7 +168,8 @@ def _files(given: str | Path, encoding: str | None, stack: ExitStack) -> list[So
         # brat's offsets mean nothing without the text beside them.
         text = path.with_suffix(".txt")
         return [
-            _file(file, encoding) for file in ([path, text] if path.suffix == ".ann" and text.is_file() else [path])
+            _file(file, encoding)
+            for file in ([path, text] if path.suffix.lower() == ".ann" and text.is_file() else [path])
         ]
     with path.open("rb") as pipe:
         return [Source(str(path), PurePosixPath(path.name), _spooled(pipe, stack), encoding)]

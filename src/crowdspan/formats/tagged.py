@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO
 
-from crowdspan.corpus import ROLES, Annotation, Extent, Item
+from crowdspan.corpus import Annotation, Extent, Item
 from crowdspan.errors import CrowdspanError, located
-from crowdspan.formats.answers import REFERENCE
+from crowdspan.formats.answers import REFERENCE, as_role
 from crowdspan.formats.losses import held
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
@@ -107,7 +107,7 @@ def read_huggingface(source: Source, options: ReadOptions, notes: Notes) -> Iter
             if len(tags) != len(item.tokens or ()):
                 raise CrowdspanError(f"{len(tags)} tags for {len(item.tokens or ())} tokens; give each token one")
             annotator = id_of(record, REFERENCE, options.columns.get("worker", "annotator"))
-        role = record["role"] if record.get("role") in ROLES else "expert" if annotator == REFERENCE else "crowd"
+        role = as_role(record.get("role"), "expert" if annotator == REFERENCE else "crowd")
         yield replace(item, annotations=(Annotation(annotator, reader.spans(tags, item.tokens or (), place), role),))
     reader.note_strays(notes)
 
