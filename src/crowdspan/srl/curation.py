@@ -73,11 +73,13 @@ def _tasks_by_item(predicted: Sequence[Item], tasks: Sequence[Item], notes: Note
     for task in tasks:
         alike = by_content.get((task.text, task.predicate), [])
         # Ids made from a file's name change when it is renamed, so a unique text is enough.
-        item = next((each for each in alike if each.id == task.task.get("item")), alike[0] if len(alike) == 1 else None)
-        if item is None:
+        about = next(
+            (each for each in alike if each.id == task.task.get("item")), alike[0] if len(alike) == 1 else None
+        )
+        if about is None:
             notes.add("task", "about a predicate that the predictions lack left out", f"task {task.id}")
         else:
-            asked[item.identity].append(task)
+            asked[about.identity].append(task)
     if not asked:
         raise CrowdspanError("no task is about these predictions; give the file that `srl tasks` was run on first")
     return asked

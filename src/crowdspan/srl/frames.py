@@ -30,10 +30,12 @@ class Alias:
 
 @dataclass(frozen=True, slots=True)
 class Filler:
-    """The phrase that has a role in one of a frame's examples, and the predicate as that example words it."""
+    """The phrase that has a role in an example, with that example's predicate and its part of speech."""
 
     text: str
     predicate: str
+    sentence: str
+    pos: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,8 +185,11 @@ def _roles(roleset: Element) -> dict[str, FrameRole]:
     fillers: dict[str, list[Filler]] = {}
     for example in roleset.iterfind("example"):
         predicate = " ".join(_text(word) for word in example.iter("rel"))
+        sentence = " ".join(_text(text) for text in example.iterfind("text"))
+        named = re.match(r"\S+-([vnjl])\b", example.get("name", ""))
         for argument in example.iter("arg"):
-            fillers.setdefault(argument.get("type") or _label(argument), []).append(Filler(_text(argument), predicate))
+            filler = Filler(_text(argument), predicate, sentence, named[1] if named else None)
+            fillers.setdefault(argument.get("type") or _label(argument), []).append(filler)
     roles: dict[str, FrameRole] = {}
     for role in roleset.iterfind("roles/role"):
         label = _label(role)

@@ -6,14 +6,20 @@ from functools import lru_cache
 from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
 
 _UNIVERSAL = {"v": "VERB", "n": "NOUN", "j": "ADJ"}
-_PREFIXED = re.compile(r"(.+-|un|re|mis|over|under|out|up|fore|forth|pre|co|inter|counter|off|with)(.{3,}|do|go)")
-_COMPOUND = re.compile(r"(.{3,})(make|feed|write|cast|sell|read|keep|hold|draw|build|ride|shoot|fight|find|break|sit)")
+_PREFIXED = re.compile(r"(.+-|un|de|re|mis|over|under|out|up|fore|forth|pre|co|inter|counter|off|with)(.{3,}|do|go)")
+_COMPOUND = re.compile(
+    r"(.{3,})(make|feed|write|cast|sell|read|keep|hold|draw|build|shoot|fight|find|break|sit|wrap|drop|tag|map)"
+)
 # The dictionary's first choice is another verb's form, or is missing.
 _PREFERRED = {
     ("bear", "VBN"): "borne",
     ("can", "VBN"): "canned",
     ("will", "VBN"): "willed",
     ("relay", "VBN"): "relayed",
+    ("wake", "VBN"): "woken",
+    ("bust", "VBN"): "busted",
+    ("bias", "VBN"): "biased",
+    ("bias", "VBG"): "biasing",
 }
 
 

@@ -91,7 +91,7 @@ def score_propositions(predicted: Iterable[Item], gold: Iterable[Item]) -> Propo
         for ours, theirs in paired_predicates(found, wanted):
             given, reference = scored_arguments(ours), scored_arguments(theirs)
             for role in {span.label for span in (*given, *reference)}:
-                by_role[role] += score_spans(*([s for s in side if s.label == role] for side in (given, reference)))
+                by_role[role] += score_spans(_of_role(given, role), _of_role(reference, role))
             score = score_spans(given, reference)
             sentence += score
             both = ours is not None and theirs is not None
@@ -112,6 +112,10 @@ def score_propositions(predicted: Iterable[Item], gold: Iterable[Item]) -> Propo
         sentences=tuple(sentences),
         missing_sentences=missing,
     )
+
+
+def _of_role(spans: Iterable[Span], role: str) -> Iterator[Span]:
+    return (span for span in spans if span.label == role)
 
 
 def _name(sentence: Sequence[Item]) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from crowdspan.corpus import NOTHING, Annotation, Corpus, Item, Span
+from crowdspan.corpus import Annotation, Corpus, Item, Span
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
 from crowdspan.formats.propositions.sentences import VERB, join_continuations, labelling
 from crowdspan.sequence.tokens import covered_tokens, tokens_of
@@ -102,7 +102,7 @@ class _TaskMaker:
                 blank,
                 id=f"{stem}/{label}" + (f"#{seen[label]}" if seen[label] > 1 else ""),
                 question=self.book.role_question(roleset, label, word),
-                suggestion=argument and replace(source, spans=(replace(argument, decided_by=None, extra=NOTHING),)),
+                suggestion=replace(source, spans=(replace(argument, decided_by=None),)) if argument else None,
                 task=task | {"options": list(_CONFIRM_OPTIONS if argument else _ADD_OPTIONS)},
             )
 

@@ -58,7 +58,7 @@ class QuestionBook:
         if roleset.id.endswith(LIGHT_VERB):
             return _LIGHT_SENSE
         lemma = roleset.lemma.replace("_", " ")
-        name = re.sub(r"\s*\([^)]*\b(roleset|frame|arg|fyi)[^)]*\)|\bcf\.? ", "", roleset.name)
+        name = re.sub(r"\s*\([^)]*\b(roleset|frame|arg|fyi)[^)]*\)|\bcf\.? ", "", roleset.name.replace("_", " "))
         name = re.split(r";(?=.*\b(?:roleset|frame))|--", name)[0].strip(" .,?-")
         if len(name) > _LONGEST_SENSE and "," in name[:_LONGEST_SENSE] and "(" not in name:
             name = name[:_LONGEST_SENSE].rpartition(",")[0]

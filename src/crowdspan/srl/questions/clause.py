@@ -6,8 +6,18 @@ from dataclasses import dataclass, replace
 
 from crowdspan.srl.frames import Alias, Roleset
 from crowdspan.srl.inflection import forms, inflect, lemmas
-from crowdspan.srl.questions.descriptions import BARE, COPULA, INFINITIVE, Reading, is_gerund, is_participle, read_role
-from crowdspan.srl.questions.lexicon import DONE_TO_PEOPLE, GENERIC, INTRANSITIVE, PARTICLES, PREPOSITIONS, STATIVE
+from crowdspan.srl.questions.descriptions import Reading, read_role
+from crowdspan.srl.questions.examples import BARE, COPULA, INFINITIVE, is_active_subject
+from crowdspan.srl.questions.lexicon import (
+    DITRANSITIVE,
+    DONE_TO_PEOPLE,
+    GENERIC,
+    INTRANSITIVE,
+    PARTICLES,
+    PREPOSITIONS,
+    STATIVE,
+)
+from crowdspan.srl.questions.phrases import is_gerund, is_participle
 from crowdspan.srl.roles import is_core
 
 _NO_OBJECT = frozenset({"LOC", "DIR", "EXT", "COM", "CAU", "TMP", "MNR", "PRP"})
@@ -40,6 +50,17 @@ class Clause:
         return self.subject is not None and self.subject.says("motion|moving|leaving|mover")
 
     @property
+    def needs_object(self) -> bool:
+        """Whether the verb sounds unfinished alone. One may wink an eye or leave a room, and mostly just does."""
+        if self.object is None or self.subject is None:
+            return self.object is not None
+        is_place = self.object.role.function == "DIR" and self.object.kind == "thing" and self.is_motion
+        is_undergone = any(is_participle(word) for phrase in self.object.phrases for word in phrase)
+        is_undergone |= self.word in DITRANSITIVE or self.subject.says("causer?|remover")
+        is_seldom = 2 * self.object.seen_markers.total() < self.subject.seen_markers[BARE] and not is_undergone
+        return not (is_place or is_seldom)
+
+    @property
     def predicate(self) -> str:
         """What follows the subject: "is buying", "knows" or "is afraid"."""
         if self.pos != "v":
@@ -51,11 +72,11 @@ class Clause:
         """What follows a question word: "is something bought", "is someone talking" or "is the funeral"."""
         if self.pos == "n":
             return f"is the {self.word}"
-        if self.object and self.object.role.function == "DIR" and self.object.kind == "thing" and self.is_motion:
+        if not self.needs_object:
             return self.active
-        if self.object and self.word != "have":
-            return f"is {pronoun(self.object)} {self.form('VBN')}"
-        return self.active + (f" {pronoun(self.object)}" if self.object else "")
+        if self.word == "have":
+            return f"{self.active} {pronoun(self.object)}"
+        return f"is {pronoun(self.object)} {self.form('VBN')}"
 
     @property
     def active(self) -> str:
@@ -67,7 +88,7 @@ class Clause:
 
 
 def with_object(verb: str, complement: str) -> str:
-    """ "buying something", but "giving something up"."""
+    """Put an object in its place: buying something, but giving something up."""
     words = verb.split()
     if words[1:] and words[-1] in PARTICLES and complement in ("something", "someone"):
         return " ".join([*words[:-1], complement, words[-1]])
@@ -75,9 +96,9 @@ def with_object(verb: str, complement: str) -> str:
 
 
 def pronoun(reading: Reading | None) -> str:
-    if reading and reading.kind == "either":
+    if reading and reading.kind in ("either", "unknown"):
         is_agent = reading.role.label == "ARG0" and not reading.says("cause|causer|stimulus|thing")
-        return "someone" if is_agent else "something"
+        return "someone" if is_agent or (reading.kind == "either" and not reading.says("things?")) else "something"
     return "someone" if reading and reading.kind == "person" else "something"
 
 
@@ -86,8 +107,13 @@ def clause_of(roleset: Roleset) -> Clause:
     word, pos = alias.word.replace("_", " ").lower(), alias.pos if alias.pos in ("v", "j") else "n"
     if pos == "v" and is_gerund(word):
         word = lemmas(word).get("VERB", (word,))[0]
+    # A set phrase such as "done for" or "hard put" is filed as a verb, and does not inflect.
+    if pos == "v" and " " in word and (is_participle(word.split()[0]) or word.endswith(" put")):
+        pos = "j"
     first = re.split(r"[ -]", word)[-1 if "-" in word else 0]
-    readings = {label: read_role(r, forms(first, pos), is_verb=pos == "v") for label, r in roleset.roles.items()}
+    readings = {label: read_role(r, forms(first, pos), pos) for label, r in roleset.roles.items()}
+    if any(reading.opens("doctor|surgeon|physician") for reading in readings.values()):
+        readings |= {label: replace(r, kind="person") for label, r in readings.items() if r.text == "patient"}
     core = [readings[label] for label in sorted(readings) if is_core(label)]
     if not core or pos == "n":
         return Clause(word, pos, readings)
@@ -99,7 +125,7 @@ def clause_of(roleset: Roleset) -> Clause:
 
 
 def _with_personal_object(clause: Clause) -> Clause:
-    """ "Entity thanked" is a person, though the frame does not say so."""
+    """An "entity thanked" is a person, though the frame does not say so."""
     target = clause.object
     if target is None or target.opens("things?"):
         return clause
@@ -117,11 +143,13 @@ def _main_alias(roleset: Roleset) -> Alias:
     stem = roleset.id.rpartition(".")[0]
     described = " ".join(role.description.lower() for role in roleset.roles.values())
 
-    def merit(alias: Alias) -> tuple[int, bool, bool]:
+    def merit(alias: Alias) -> tuple[int, bool, bool, bool, bool]:
         is_quality = re.search(rf"\b{re.escape(alias.word)} (entity|thing|one|person)", described) is not None
         leads = alias.pos == "j" and is_quality and alias.word == stem
         return (
             4 if leads else {"v": 3, "j": 2, "n": 1}.get(alias.pos, 0),
+            alias.pos == "v" and "VERB" in lemmas(alias.word.split("_")[0]),
+            alias.word != stem == alias.word.replace("-", ""),
             alias.word == roleset.lemma,
             alias.word == stem,
         )
@@ -132,7 +160,15 @@ def _main_alias(roleset: Roleset) -> Alias:
 def _bears_quality(reading: Reading, adjective: str) -> float:
     named = any(phrase[-1] in GENERIC or phrase[-1] == adjective for phrase in reading.phrases if adjective in phrase)
     is_marked = reading.described_marker is not None or reading.seen_marker not in (None, BARE)
-    return 2 * named + (reading.role.function == "PAG") + 1.5 * (reading.seen_marker == BARE) - 3 * is_marked
+    # What is noticeable is the thing noticed, never the one who notices.
+    is_patient = adjective.endswith(("able", "ible")) and reading.role.function == "PPT"
+    return (
+        2 * named
+        + 1.25 * is_patient
+        + (reading.role.function == "PAG")
+        + 1.5 * (reading.seen_marker == BARE)
+        - 3 * is_marked
+    )
 
 
 def _verb_clause(verb: str, readings: Mapping[str, Reading], core: list[Reading]) -> Clause:
@@ -140,14 +176,31 @@ def _verb_clause(verb: str, readings: Mapping[str, Reading], core: list[Reading]
     if first.role.label != "ARG0" and _is_described_as_object(first, verb):
         doer = next((reading for reading in rest if reading.role.function == "PAG"), None)
         return Clause(verb, "v", readings, subject=doer, object=first)
-    gerund = inflect(verb, "VBG").split()[0]
-    if rest and first.says("causer?|causing|agent") and rest[0].opens(rf"(?:thing|entity|person) {re.escape(gerund)}"):
+    if rest and _is_caused(rest[0], first, verb):
         return Clause(verb, "v", readings, subject=rest[0], causer=first)
     if first.role.label != "ARG0":
-        rest = [reading for reading in rest if first.role.function == "PAG" and reading.role.function in ("PPT", "GOL")]
+        is_doer = first.role.function == "PAG"
+        rest = [r for r in rest if r.role.function in ("PPT", "GOL") and (is_doer or r.marker == BARE)]
+    if first.opens("first|one half"):
+        rest = [reading for reading in rest if not reading.opens("second|other|additional")]
+    if rest[1:] and rest[0].seen_marker == INFINITIVE and rest[1].seen_marker == BARE:
+        # In "enable someone to do something", the object is numbered after the action.
+        return Clause(verb, "v", readings, subject=first, object=rest[1])
     best = max(rest, key=lambda reading: _is_object_like(reading, verb, reading is rest[0]), default=None)
     has_object = best is not None and _is_object_like(best, verb, best is rest[0]) > 0
     return Clause(verb, "v", readings, subject=first, object=best if has_object else None)
+
+
+def _is_caused(reading: Reading, first: Reading, verb: str) -> bool:
+    """Whether the second role does the verb's action itself, and the first only brings it about."""
+    gerund = re.escape(inflect(verb, "VBG").split()[0])
+    is_described_so = reading.opens(rf"(?:(?:thing|entity|person) )?{gerund}(?=$|,)")
+    if first.says("causer?|causing|agent") and (is_described_so or "intransitive subject" in reading.role.description):
+        return True
+    with_first = {filler.sentence for filler in first.role.fillers}
+    is_always_alone = all(is_active_subject(f) and f.sentence not in with_first for f in reading.examples)
+    is_affected = first.role.label == "ARG0" and reading.role.function == "PPT"
+    return is_affected and bool(reading.examples) and is_always_alone and not _is_described_as_object(reading, verb)
 
 
 def _is_described_as_object(reading: Reading, verb: str) -> bool:
@@ -168,5 +221,5 @@ def _is_object_like(reading: Reading, verb: str, is_next: bool) -> float:
     is_passive = any(is_participle(phrase[-1]) for phrase in reading.phrases)
     is_oblique = reading.role.function in _NO_OBJECT or reading.opens(_OBLIQUE)
     is_stranded = reading.marker == reading.described_marker != verb.split()[-1] and reading.marker in PREPOSITIONS
-    merit = 3 * _is_described_as_object(reading, verb) + 0.5 * is_passive + 2 * evidence + (1 if is_next else -1.5)
+    merit = 3 * _is_described_as_object(reading, verb) + 0.75 * is_passive + 2 * evidence + (1 if is_next else -1.5)
     return merit - 1.5 * is_oblique - 2.5 * is_stranded - (reading.role.function == "PRD" and not is_next)

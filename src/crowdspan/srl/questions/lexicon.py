@@ -37,7 +37,9 @@ NOT_DOERS = _words(
     "computer factor floor door honor labor manner meter weather vector tumor motor mirror sensor indicator "
     "character danger disaster disorder fiber folder fertilizer other former latter after under over per whether "
     "prior inner outer upper lower higher larger smaller better further broader greater later earlier longer bigger "
-    "newer older lesser powder prayer quarter shelter sticker wrapper fastener emitter descriptor career either"
+    "newer older lesser powder prayer quarter shelter sticker wrapper fastener emitter descriptor career either "
+    "pepper butter sugar leather rubber silver copper timber lumber litter plaster anger hunger humor rumor terror "
+    "horror armor anchor razor hammer ladder river winter summer dinner supper chapter parameter polymer monomer tower"
 )
 THINGS = _words(
     "thing things stuff item items object objects event action act activity state situation substance material "
@@ -59,7 +61,7 @@ INTRANSITIVE = _words(
     "be go come arrive die live fall rise belong consist depend exist happen occur remain seem appear stay listen "
     "look talk wait laugh smile sleep sit lie travel rely complain participate respond reply react proceed refer "
     "object apologize cooperate collaborate compete agree disagree emerge become succeed insist care hope "
-    "work comment remark cope dwell abide comply conform interfere intervene refrain abstain yearn long"
+    "work comment remark cope dwell abide comply conform interfere intervene refrain abstain yearn long abound"
 )
 # Verbs that take the receiver as a first object: "tell her something".
 DITRANSITIVE = _words(
@@ -74,5 +76,7 @@ DONE_TO_PEOPLE = _words(
     "sue elect appoint nominate train teach educate comfort console reassure assure remind trick deceive fool cheat "
     "betray seduce befriend forgive pardon employ recruit enlist dismiss evict deport exile expel summon beg "
     "annoy anger amuse bore bother confuse frighten scare surprise shock please upset worry embarrass excite "
-    "disappoint impress irritate humiliate intimidate startle terrify torture injure wound ambush rob mock ridicule"
+    "disappoint impress irritate humiliate intimidate startle terrify torture injure wound ambush rob mock ridicule "
+    "oppress embolden exonerate escort accompany console coach counsel compliment hound persecute enslave indict "
+    "pressure breastfeed nurse cure"
 )
