@@ -40,12 +40,13 @@ class Filler:
 
 @dataclass(frozen=True, slots=True)
 class FrameRole:
-    """A role with its function tag (PAG, PPT, GOL...), VerbNet roles and the phrases that fill it in the examples."""
+    """A role with its function tag (PAG, PPT, GOL...), VerbNet roles and class numbers, and its examples."""
 
     label: str
     description: str
     function: str = ""
     thematic: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
     fillers: tuple[Filler, ...] = ()
 
 
@@ -193,13 +194,14 @@ def _roles(roleset: Element) -> dict[str, FrameRole]:
     roles: dict[str, FrameRole] = {}
     for role in roleset.iterfind("roles/role"):
         label = _label(role)
-        links = (_text(link) for link in role.iter("rolelink") if link.get("resource") == "VerbNet")
-        thematic = (*(link.get("vntheta", "") for link in role.iter("vnrole")), *links)
+        links = [(link.get("vntheta", ""), link.get("vncls", "")) for link in role.iter("vnrole")]
+        links += [(_text(link), link.get("class", "")) for link in role.iterfind(".//rolelink[@resource='VerbNet']")]
         described = FrameRole(
             label=label,
             description=" ".join(role.get("descr", "").split()),
             function=role.get("f", "").upper(),
-            thematic=tuple(dict.fromkeys(name.lower() for name in thematic if name)),
+            thematic=tuple(dict.fromkeys(name.lower() for name, _ in links if name)),
+            classes=tuple(dict.fromkeys(re.sub(r"^\D+", "", name) for _, name in links)),
             fillers=tuple(filler for filler in fillers.get(label, ()) if filler.text),
         )
         roles.setdefault(label, described)

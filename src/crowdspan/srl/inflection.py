@@ -10,6 +10,7 @@ _PREFIXED = re.compile(r"(.+-|un|de|re|mis|over|under|out|up|fore|forth|pre|co|i
 _COMPOUND = re.compile(
     r"(.{3,})(make|feed|write|cast|sell|read|keep|hold|draw|build|shoot|fight|find|break|sit|wrap|drop|tag|map)"
 )
+_DOUBLING = re.compile(r"[^aeiou][aiou][bgmp]$")
 # The dictionary's first choice is another verb's form, or is missing.
 _PREFERRED = {
     ("bear", "VBN"): "borne",
@@ -49,6 +50,8 @@ def _inflections(word: str, upos: str) -> dict[str, tuple[str, ...]]:
     if upos == "VERB" and "VBD" not in known and match:
         stem = getAllInflections(match[2], upos)
         known = {tag: tuple(match[1] + form for form in table) for tag, table in stem.items()} | known
+    if upos == "VERB" and "VBD" not in known and _DOUBLING.search(word):
+        known |= {"VBD": (f"{word}{word[-1]}ed",), "VBG": (f"{word}{word[-1]}ing",)}
     if "VBD" in known:
         known.setdefault("VBN", known["VBD"])
     return dict(getAllInflectionsOOV(word, upos)) | known if word else {}

@@ -22,6 +22,8 @@ def kind_of(role: FrameRole, phrases: tuple[Phrase, ...]) -> Kind:
     is_thing = any(head in THINGS for head in heads) or any(phrase[-1] == "what" for phrase in phrases)
     seen = [kind for filler in role.fillers if (kind := _kind_of_filler(filler.text))]
     persons = seen.count("person")
+    if "whom" in words and "what" not in role.description:
+        return "person"
     if is_person or (heads[:1] == ["patient"] and role.function == "GOL"):
         # Descriptions joke: the "victim" of one frame is a piece of metal.
         if role.label == "ARG1" and seen and not persons:

@@ -13,6 +13,7 @@ from crowdspan.srl.questions.lexicon import (
     DONE_TO_PEOPLE,
     GENERIC,
     INTRANSITIVE,
+    OBJECT_OPTIONAL,
     PARTICLES,
     PREPOSITIONS,
     STATIVE,
@@ -25,6 +26,13 @@ _OBLIQUE = (
     "path|course|location|destination|direction|source|start|end|instrument|benefactive|beneficiary|topic|cognate"
     "|subject matter|attribute|second|other|hearer|listener|distance|reason|cause|purpose|opponent|place|journey"
 )
+_OF_PEOPLE = "crime|cloth(es|ing)|competition|news|illness|medication|skill|job|punishment|impelled action"
+# VerbNet classes: amusing, firing, hiring, marrying, advising, dressing, killing, escorting, urging and forcing.
+_DONE_TO_PEOPLE = r"31\.1|10\.10|13\.5\.3|36\.2|37\.9|41\.1|42|51\.7|58|59|60"
+# Manners of speaking, animal sounds, gestures and ways of moving, which mostly have no object.
+_STANDING_ALONE = r"37\.3|38|40\.[12]|51\.[3-5]"
+# Emitting, decaying, growing, swaying and moving, which a thing does itself even when someone causes it.
+_DONE_BY_ITSELF = r"43|45\.[56]|47\.[23]|51\.3|51\.4\.1"
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,8 @@ class Clause:
         is_undergone = any(is_participle(word) for phrase in self.object.phrases for word in phrase)
         is_undergone |= self.word in DITRANSITIVE or self.subject.says("causer?|remover")
         is_seldom = 2 * self.object.seen_markers.total() < self.subject.seen_markers[BARE] and not is_undergone
-        return not (is_place or is_seldom)
+        is_optional = self.word in OBJECT_OPTIONAL or self.subject.is_in(_STANDING_ALONE)
+        return not (is_place or is_seldom or is_optional)
 
     @property
     def predicate(self) -> str:
@@ -74,6 +83,14 @@ class Clause:
             return f"is the {self.word}"
         if not self.needs_object:
             return self.active
+        if (
+            self.object
+            and self.object.opens("thing (becoming|falling|rising)")
+            and self.subject
+            and not self.subject.seen_markers
+        ):
+            # No example shows anyone doing it to the thing: "is something degenerating".
+            return f"is something {self.form('VBG')}"
         if self.word == "have":
             return f"{self.active} {pronoun(self.object)}"
         return f"is {pronoun(self.object)} {self.form('VBN')}"
@@ -120,22 +137,33 @@ def clause_of(roleset: Roleset) -> Clause:
     if pos == "j":
         subject = max(core, key=lambda reading: _bears_quality(reading, word))
         is_proper = word.endswith(("an", "ese", "ish", "i")) and word.capitalize() in subject.role.description
-        return Clause(word.capitalize() if is_proper else word, pos, readings, subject=subject)
-    return _with_personal_object(_verb_clause(word, readings, core))
+        clause = Clause(word.capitalize() if is_proper else word, pos, readings, subject=subject)
+        return _as_person(clause, subject) if any(r.opens("(non-|lacked )?skill") for r in core) else clause
+    clause = _verb_clause(word, readings, core)
+    return _as_person(clause, clause.object) if _is_done_to_people(clause, roleset.name) else clause
 
 
-def _with_personal_object(clause: Clause) -> Clause:
-    """An "entity thanked" is a person, though the frame does not say so."""
+def _as_person(clause: Clause, reading: Reading | None) -> Clause:
+    if reading is None:
+        return clause
+    person = replace(reading, kind="person")
+    subject, target = (person if each is reading else each for each in (clause.subject, clause.object))
+    return replace(clause, subject=subject, object=target, readings={**clause.readings, person.role.label: person})
+
+
+def _is_done_to_people(clause: Clause, sense: str) -> bool:
+    """An "entity thanked" is a person, and so is whoever is charged with a crime, though the frame does not say so."""
     target = clause.object
     if target is None or target.opens("things?"):
-        return clause
-    if not any(phrase[0] in GENERIC or is_participle(phrase[0]) for phrase in target.phrases):
-        return clause
-    participles = (word for phrase in target.phrases for word in phrase if is_participle(word))
-    if DONE_TO_PEOPLE.isdisjoint({clause.word, *(v for word in participles for v in lemmas(word).get("VERB", ()))}):
-        return clause
-    person = replace(target, kind="person")
-    return replace(clause, object=person, readings={**clause.readings, person.role.label: person})
+        return False
+    vague = [p for p in target.phrases if all(word in GENERIC or word == "being" or is_participle(word) for word in p)]
+    verbs = {clause.word, *(verb for phrase in vague for word in phrase for verb in lemmas(word).get("VERB", ()))}
+    if target.is_in(_DONE_TO_PEOPLE) and (vague or target.kind != "thing"):
+        return True
+    if target.kind == "thing":
+        return bool(vague) and not DONE_TO_PEOPLE.isdisjoint(verbs)
+    is_hinted = "someone" in sense or any(reading.opens(_OF_PEOPLE) for reading in clause.readings.values())
+    return is_hinted or not DONE_TO_PEOPLE.isdisjoint({*verbs, *re.findall(r"\w+", sense)[:1]})
 
 
 def _main_alias(roleset: Roleset) -> Alias:
@@ -159,12 +187,13 @@ def _main_alias(roleset: Roleset) -> Alias:
 
 def _bears_quality(reading: Reading, adjective: str) -> float:
     named = any(phrase[-1] in GENERIC or phrase[-1] == adjective for phrase in reading.phrases if adjective in phrase)
+    is_paraphrased = any(p[-1] in GENERIC and "ADJ" in lemmas(p[0]) and p[1:] for p in reading.phrases[:1])
     is_marked = reading.described_marker is not None or reading.seen_marker not in (None, BARE)
     # What is noticeable is the thing noticed, never the one who notices.
     is_patient = adjective.endswith(("able", "ible")) and reading.role.function == "PPT"
     return (
         2 * named
-        + 1.25 * is_patient
+        + 1.25 * (is_patient + is_paraphrased)
         + (reading.role.function == "PAG")
         + 1.5 * (reading.seen_marker == BARE)
         - 3 * is_marked
@@ -195,7 +224,9 @@ def _is_caused(reading: Reading, first: Reading, verb: str) -> bool:
     """Whether the second role does the verb's action itself, and the first only brings it about."""
     gerund = re.escape(inflect(verb, "VBG").split()[0])
     is_described_so = reading.opens(rf"(?:(?:thing|entity|person) )?{gerund}(?=$|,)")
-    if first.says("causer?|causing|agent") and (is_described_so or "intransitive subject" in reading.role.description):
+    is_described_so |= "intransitive subject" in reading.role.description
+    is_described_so |= reading.is_in(_DONE_BY_ITSELF) and first.says("causer?|causing|causal")
+    if first.says("causer?|causing|causal|agent") and is_described_so and not _is_described_as_object(reading, verb):
         return True
     with_first = {filler.sentence for filler in first.role.fillers}
     is_always_alone = all(is_active_subject(f) and f.sentence not in with_first for f in reading.examples)

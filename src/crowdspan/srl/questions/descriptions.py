@@ -45,6 +45,10 @@ class Reading:
         """The commonest way in which the examples express the role."""
         return max(self.seen_markers, key=self.seen_markers.__getitem__, default=None)
 
+    def is_in(self, classes: str) -> bool:
+        """Whether the role is linked to one of these VerbNet classes, given as a pattern."""
+        return any(re.match(rf"(?:{classes})(?![0-9])", number) for number in self.role.classes)
+
     def says(self, pattern: str) -> bool:
         return re.search(rf"\b(?:{pattern})\b", self.text) is not None
 
@@ -58,17 +62,18 @@ def read_role(role: FrameRole, predicate_forms: Collection[str], pos: str) -> Re
     described = list(_described_markers(phrases))
     examples = fitting(role, predicate_forms, pos)
     seen = markers(role, examples, described, is_verb=pos == "v")
-    named = max(described, key=seen.__getitem__, default=None)
+    asked = [a for phrase in phrases for a, b in pairwise(phrase) if a in described and b in _WH]
+    named = max(asked or described, key=seen.__getitem__, default=None)
     # "Thing gotten from" may be copied from another verb's frame, but "bought from" and "from what" are meant.
-    neighbours = (pair for phrase in phrases for pair in pairwise(phrase))
-    is_meant = any((a in predicate_forms and b == named) or (a == named and b in _WH) for a, b in neighbours)
+    is_meant = asked or any(a in predicate_forms and b == named for phrase in phrases for a, b in pairwise(phrase))
     marker = named if is_meant or named in seen else max(seen, key=seen.__getitem__, default=named)
     return Reading(role, phrases, kind_of(role, phrases), named, seen, marker, examples)
 
 
 def _phrases(description: str) -> tuple[Phrase, ...]:
     text = _JOINED.sub(r" \1", _REMARK.sub("", _ASIDE.sub("", description.lower())))
-    text = re.sub(r"\barg[ -](\d)", r"arg\1", text).replace("subject-matter", "subject matter")
+    text = re.sub(r"\barg[ -](\d)", r"arg\1", text)
+    text = text.replace("subject-matter", "subject matter").replace("proposition", "statement")
     text = _NUMBERED.sub(lambda match: f"{'first' if match[2] == '1' else 'second'} {match[1]}", text)
     # Of alternatives such as "for/to" or "served/delivered", the first is enough.
     parts = (re.sub(r"\s*/\s*[\w-]+", "", part).strip(" .-").split() for part in _BREAK.split(text))

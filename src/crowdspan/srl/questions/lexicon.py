@@ -80,3 +80,5 @@ DONE_TO_PEOPLE = _words(
     "oppress embolden exonerate escort accompany console coach counsel compliment hound persecute enslave indict "
     "pressure breastfeed nurse cure"
 )
+# Verbs that sound better without "something", though they can take an object.
+OBJECT_OPTIONAL = _words("dance sing wonder scream shout yell whisper cry sail ride swim march fish smoke speak")

@@ -42,10 +42,10 @@ def by_meaning(clause: Clause, reading: Reading) -> Iterator[str]:
 def _of_adjective(clause: Clause, reading: Reading) -> Iterator[str]:
     if reading.opens(rf"{re.escape(clause.word)} (behaviou?r|action|act)s?"):
         yield f"What behavior is {clause.word}?"
+    if clause.word.endswith(("able", "ible")) and reading.role.function == "PAG" and not reading.says("causer?"):
+        yield f"For whom {clause.inverted}?"
     if reading.opens("cause|causer|stimulus|agent") and reading.marker not in ("about", "of", "at", "for"):
         yield f"{'Who' if reading.kind == 'person' else 'What'} makes {pronoun(clause.subject)} {clause.word}?"
-    if clause.word.endswith(("able", "ible")) and reading.role.function == "PAG":
-        yield f"For whom {clause.inverted}?"
 
 
 def _means_and_price(clause: Clause, reading: Reading) -> Iterator[str]:
@@ -64,7 +64,7 @@ def _means_and_price(clause: Clause, reading: Reading) -> Iterator[str]:
 
 def _amount(clause: Clause, reading: Reading) -> Iterator[str]:
     if reading.role.function == "EXT" or reading.opens("ext|extent|amount|distance"):
-        if reading.says("distance"):
+        if reading.says("distance") or (clause.is_motion and reading.opens("extent")):
             yield f"How far {clause.inverted}?"
         elif reading.opens("extent|degree"):
             yield f"To what extent {clause.inverted}?"

@@ -46,7 +46,18 @@ def _by_position(clause: Clause, reading: Reading) -> Iterator[str]:
     elif reading is clause.object and reading.seen_marker == INFINITIVE:
         yield f"What {clause.active} to do?"
     elif reading is clause.object:
-        yield f"{wh} is {'' if clause.is_stative else 'being '}{clause.form('VBN')}?"
+        is_felt = reading.kind == "person" and (reading.opens("experiencer") or reading.is_in(r"31\.1"))
+        being = "" if clause.is_stative or is_felt else "being "
+        yield f"{wh} is {being}{clause.form('VBN')}{_needed_after_passive(clause, reading)}?"
+
+
+def _needed_after_passive(clause: Clause, target: Reading) -> str:
+    """Nothing is just based or regarded. It is based on something, as every one of its examples shows."""
+    for other in clause.readings.values():
+        is_constant = other.seen_markers[other.marker or BARE] >= max(2, target.seen_markers.total())
+        if is_constant and other.marker in ("on", "as", "in") and other.marker != clause.word.split()[-1]:
+            return f" {other.marker} something"
+    return ""
 
 
 def _complement(clause: Clause) -> str:
@@ -57,13 +68,16 @@ def _complement(clause: Clause) -> str:
         either = clause.object.kind == "either" and not clause.object.opens("things?")
         return "" if not clause.needs_object else "someone or something" if either else pronoun(clause.object)
     following = next((r for r in clause.readings.values() if r is not clause.subject), None)
-    if clause.pos != "v" or clause.causer or following is None or following.role.function not in ("PPT", "GOL", "COM"):
+    completing = ("PPT", "GOL", "COM") if clause.pos == "v" else ("PPT",)
+    if clause.causer or following is None or following.role.function not in completing:
         return ""
     marker = following.seen_marker
     is_optional = (
-        following.says("benefactive|beneficiary|instrument|grounds|location") or len(following.seen_markers) != 1
+        following.says("behaviou?r|action|act|aspect|benefactive|beneficiary|instrument|grounds|location")
+        or len(following.seen_markers) != 1
     )
     is_optional |= following.role.function == "GOL" and following.kind == "thing" and not following.described_marker
+    is_optional |= clause.pos == "j" and (marker not in ("of", "about", "on", "to", "at") or following.kind == "person")
     if is_optional or marker in (BARE, clause.word.split()[-1]):
         return ""
     return f"{marker} {'something' if marker in (INFINITIVE, COPULA) else pronoun(following)}"
@@ -95,6 +109,10 @@ def _by_habit(clause: Clause, reading: Reading) -> Iterator[str]:
             yield f"What {clause.inverted}?"
     if reading.opens("hearer|listener|audience|recipient|receiver|addressee"):
         yield f"To whom {clause.inverted}?"
+    elif reading.opens("impelled action|action|task") and clause.object and clause.object.kind == "person":
+        yield f"What {clause.inverted} to do?"
+    elif reading.opens("experiencer") and clause.pos == "n":
+        yield f"Who experiences the {clause.word}?"
     elif reading.opens("utterance"):
         yield "What is being said?"
     elif reading.opens("topic|subject matter"):
@@ -139,7 +157,7 @@ def _by_description(clause: Clause, reading: Reading) -> Iterator[str]:
         elif (
             PREPOSITIONS.isdisjoint((phrase[0], phrase[-1]))
             and head not in GENERIC
-            and _is_noun(head)
+            and (_is_noun(head) or phrase[1:2] == ("of",))
             and not _has_wh(phrase)
         ):
             yield f"{'Who' if is_doer(head) else 'What'} {_be(head)} the {_with_articles(phrase)}?"
