@@ -31,6 +31,10 @@ def crowd_answers(item: Item) -> list[Annotation]:
     return list({a.annotator: a for a in item.annotations if a.role == "crowd" and a.status == "answered"}.values())
 
 
+def worker_count(item: Item) -> int:
+    return len({a.annotator for a in item.annotations if a.role == "crowd" and a.status == "answered"})
+
+
 def with_crowd(item: Item, answers: Sequence[Annotation]) -> Item:
     """The item as it was when only these people had answered. What models said stays."""
     return replace(item, annotations=(*item.answers("model"), *answers), route=None, risk=None, accepted=None)

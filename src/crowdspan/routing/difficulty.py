@@ -1,56 +1,79 @@
 """Before the crowd: how hard a task looks, from its wording and from what models make of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import log1p
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import lsqr
 
-from crowdspan.corpus import Item
+from crowdspan.corpus import Annotation, Item
 from crowdspan.routing.answers import crowd_answers, crowd_appropriate, is_right, prediction
 from crowdspan.routing.calibration import predicted, regression
 from crowdspan.routing.estimates import Sample
-from crowdspan.routing.sheet import token_facts
-from crowdspan.routing.task_features import Features, matrix_of, question_word, question_words, role_of
+from crowdspan.routing.locator import fit_locator, hesitation
+from crowdspan.routing.network import Singles
+from crowdspan.routing.sheet import PUNCTUATION, batches, token_facts
+from crowdspan.routing.splits import folds_of, groups_of
+from crowdspan.routing.task_features import WIDTH, Features, matrix_of, question_form, question_words, task_kind
 from crowdspan.sequence.chain import Floats
 
-_PENALTIES = (3.0, 10.0, 30.0, 100.0)
+_PENALTIES = (10.0, 30.0, 100.0, 300.0)
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Items with crowd answers, the answer taken as right for each, and the errors left in the crowd's final one."""
+
+    items: list[Item]
+    answers: list[Annotation]
+    errors: Floats
+
+    def hardness(self) -> Floats:
+        """Right or wrong at the end is a faint signal, so the slips of single workers count too."""
+        pairs = list(zip(self.items, self.answers, strict=True))
+        slips = [np.mean([not is_right(item, a, truth) for a in crowd_answers(item)]) for item, truth in pairs]
+        disputed = [not crowd_appropriate(item, truth) for item, truth in pairs]
+        return np.asarray(0.45 * np.array(slips) + 0.4 * np.array(disputed) + 0.15 * np.log2(1 + self.errors))
 
 
 @dataclass(frozen=True)
 class Difficulty:
     """A linear score, and the regressions from it to the crowd's risk, its errors and the reference's size."""
 
-    weights: NDArray[np.float32]
+    locator: Singles
+    weights: Singles
     risk: Floats
     errors: Floats
     size: Floats
 
     def estimate(self, items: Sequence[Item]) -> tuple[Floats, Floats, Floats]:
-        score = matrix_of([_features(item) for item in items]) @ self.weights
-        return self._calibrated(_columns(items, score), items[0].question is not None)
+        scores = []
+        for batch in batches(items):
+            hesitant = hesitation(batch, self.locator) if self.locator.size else np.zeros((len(batch), 0))
+            scores.append(matrix_of(list(map(_features, batch, hesitant.tolist()))) @ self.weights)
+        return self._calibrated(items, np.concatenate(scores))
 
-    def _calibrated(self, columns: Floats, questions: bool) -> tuple[Floats, Floats, Floats]:
+    def _calibrated(self, items: Sequence[Item], score: Floats) -> tuple[Floats, Floats, Floats]:
+        columns = _columns(items, score)
         risk = predicted(self.risk, columns, "chance")
-        if questions:
+        if items[0].question is not None:
             return risk, risk, np.ones(len(risk))
         return risk, predicted(self.errors, columns, "count"), predicted(self.size, columns, "count")
 
     @classmethod
-    def fit(cls, sample: Sample, errors: Floats) -> tuple[Self, Floats]:
-        """Learn from the errors of each item's final crowd answer. Also gives the out-of-fold expected errors.
-
-        Right or wrong at the end is a faint signal, so the score also learns how many single workers went wrong.
-        """
-        pairs = list(zip(sample.items, sample.references, strict=True))
-        slips = [np.mean([not is_right(item, a, truth) for a in crowd_answers(item)]) for item, truth in pairs]
-        disputed = [not crowd_appropriate(item, truth) for item, truth in pairs]
-        target = (2 * np.array(slips) + disputed + np.log2(1 + errors)) / 4
-        matrix = matrix_of([_features(item) for item in sample.items])
+    def fit(cls, sample: Sample, lessons: Lessons, *, seed: int) -> tuple[Self, Floats]:
+        """The lessons begin with the sample, which alone calibrates. Also gives its out-of-fold expected errors."""
+        items, target, known = lessons.items, lessons.hardness(), len(sample.items)
+        groups = groups_of(items)
+        folds = folds_of(groups, seed=seed)
+        locator, hesitant = np.zeros(0, dtype=np.float32), np.zeros((len(items), 0))
+        if items[0].question is not None:
+            locator, hesitant = fit_locator(items, folds_of(groups, seed=seed, count=2))
+        matrix = matrix_of(list(map(_features, items, hesitant.tolist())))
         used = np.unique(matrix.indices)
         design = matrix[:, used]
 
@@ -58,29 +81,27 @@ class Difficulty:
             return np.asarray(lsqr(design[rows], target[rows], damp=penalty**0.5, atol=1e-5, btol=1e-5)[0])
 
         scores = np.zeros((len(_PENALTIES), len(target)))
-        for fold in np.unique(sample.folds):
-            held = sample.folds == fold
-            scores[:, held] = [design[held] @ ridge(~held, penalty) for penalty in _PENALTIES]
+        for fold in np.unique(folds):
+            scores[:, folds == fold] = [design[folds == fold] @ ridge(folds != fold, p) for p in _PENALTIES]
         best = int(((scores - target) ** 2).sum(axis=1).argmin())
-        weights = np.zeros(matrix.shape[1], dtype=np.float32)
+        weights = np.zeros(WIDTH, dtype=np.float32)
         weights[used] = ridge(np.ones(len(target), dtype=bool), _PENALTIES[best])
-        columns = _columns(sample.items, scores[best])
+        columns, errors = _columns(sample.items, scores[best, :known]), lessons.errors[:known]
         size = np.array([len(truth.spans) for truth in sample.references], dtype=np.float64)
         fitted = cls(
+            locator,
             weights,
             regression(columns, (errors > 0).astype(np.float64), "chance"),
             regression(columns, errors, "count"),
             regression(columns, size, "count", trust=0),
         )
-        return fitted, fitted._calibrated(columns, sample.items[0].question is not None)[1]
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        return cls(*(arrays[name] for name in cls.__dataclass_fields__))
+        return fitted, fitted._calibrated(sample.items, scores[best, :known])[1]
 
 
 def _columns(items: Sequence[Item], score: Floats) -> Floats:
-    return np.column_stack([4 * (score - 0.5), [log1p(len(item.text)) / 2 for item in items], list(map(_doubt, items))])
+    """A longer text holds more spans to get wrong, while a question has one answer whatever the length."""
+    lengths = [log1p(len(item.text)) if item.question is None else 0.0 for item in items]
+    return np.column_stack([4 * (score - 0.5), lengths, list(map(_doubt, items))])
 
 
 def _doubt(item: Item) -> float:
@@ -90,34 +111,53 @@ def _doubt(item: Item) -> float:
     return log1p(10 * sum(min(score, 1 - score) for score in scores if score is not None))
 
 
-def _features(item: Item) -> Features:
-    starts, words, shapes = token_facts(item)
-    # Large values are all but free of the penalty.
-    features = {"bias": 10.0, "length": 2 * log1p(len(words)), "doubt": 2 * _doubt(item)}
-    guess = prediction(item)
-    if guess is not None:
-        features |= {"guessed spans": log1p(len(guess.spans)), "guessed": 1.0}
-        for span in guess.spans:
-            inside = item.text[span.start : span.end].casefold().split() or [""]
-            features |= {f"guess {span.label}": 1, f"guess opens {inside[0]}": 1, f"guess of {len(inside)}": 1}
-            if item.predicate:
-                gap = max(span.start - item.predicate[1], item.predicate[0] - span.end, 0)
-                features |= {"guess away": log1p(gap), "guess length": log1p(len(inside))}
+def _features(item: Item, hesitant: Sequence[float]) -> Features:
+    """Named values. The larger a value, the less the penalty holds its weight back."""
+    starts, words, shapes, classes = token_facts(item)
+    features = {"bias": 10.0, "length": 2 * log1p(len(words)), "doubt": 2 * _doubt(item), **_guess_features(item)}
     if item.question is None:
         for name in (*(f"word {word}" for word in words), *(f"shapes {pair}" for pair in pairwise(shapes))):
             features[name] = min(features.get(name, 0) + 0.5, 1.5)
         return features
-    asked = question_words(item.question) or ("",)
-    task = f"{question_word(item.question)} {item.task.get('type')} {role_of(item)}"
-    features |= {task: 2, f"{task} second {asked[:2]}": 1, f"{task} last {asked[-1]}": 1, f"asked {len(asked)}": 1}
-    features |= {f"frame {item.task.get('roleset')}": 1} | {f"asked {word}": 0.7 for word in asked}
-    if item.predicate:
-        at = int(np.searchsorted(starts, item.predicate[0]))
-        for side, count in (("before", at), ("after", max(len(words) - at - 1, 0))):
-            features |= {side: log1p(count), f"{task} {side}": log1p(count) / 2}
-        for step in (-3, -2, -1, 0, 1, 2):
-            word, shape = (words[at + step], shapes[at + step]) if 0 <= at + step < len(words) else ("", "")
-            features |= {f"{step} {word}": 0.7, f"{task} {step} {word}": 0.7, f"{task} {step} shape {shape}": 0.7}
-        ending = item.text[slice(*item.predicate)][-2:]
-        features |= {f"ending {ending}": 1, f"{task} ending {ending}": 1}
+    asked, kind, form = question_words(item.question) or ("",), task_kind(item), question_form(item)
+    features |= {f"hesitation {number}": 3 * value for number, value in enumerate(hesitant)}
+    features |= {kind: 2, form: 1.5, f"{kind} opens {asked[:2]}": 1, f"{kind} closes {asked[-1]}": 1}
+    features |= {f"frame {item.task.get('roleset')}": 1, f"words {len(asked)}": 1}
+    features |= {f"asked {word}": 0.7 for word in asked}
+    if not (item.predicate and words):
+        return features
+    at = min(int(np.searchsorted(starts, item.predicate[0])), len(words) - 1)
+    for side, beyond in (("before", classes[:at][::-1]), ("after", classes[at + 1 :])):
+        clause = [*beyond, PUNCTUATION].index(PUNCTUATION)
+        for name, count in (
+            (side, len(beyond)),
+            (f"clause {side}", clause),
+            (f"marks {side}", beyond.count(PUNCTUATION)),
+        ):
+            features |= {
+                name: log1p(count),
+                f"{form} {name}": log1p(count) / 2,
+                f"{name} {int(1.5 * log1p(count))}": 0.7,
+            }
+    for step in range(max(-3, -at), min(3, len(words) - at)):
+        word = words[at + step]
+        features |= {
+            f"{step} {word}": 0.7,
+            f"{kind} {step} {word}": 0.7,
+            f"{kind} {step} shape {shapes[at + step]}": 0.7,
+        }
+    verb = item.text[slice(*item.predicate)].casefold()
+    return features | {f"ending {verb[-2:]}": 1, f"{kind} ending {verb[-2:]}": 1, f"{kind} quotes {verb in asked}": 1}
+
+
+def _guess_features(item: Item) -> Features:
+    if (guess := prediction(item)) is None:
+        return {}
+    features = {"guessed spans": log1p(len(guess.spans)), "guessed": 1.0}
+    for span in guess.spans:
+        inside = item.text[span.start : span.end].casefold().split() or [""]
+        features |= {f"guess {span.label}": 1, f"guess opens {inside[0]}": 1, f"guess of {len(inside)}": 1}
+        if item.predicate:
+            gap = max(span.start - item.predicate[1], item.predicate[0] - span.end, 0)
+            features |= {"guess away": log1p(gap), "guess length": log1p(len(inside))}
     return features

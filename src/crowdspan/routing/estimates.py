@@ -1,6 +1,6 @@
 """What every routing method supplies, and the record of how it did on reference items that it had not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import counted, notices
 from crowdspan.metrics.scores import Score
-from crowdspan.routing.answers import crowd_answers, errors_in, with_crowd
+from crowdspan.routing.answers import crowd_answers, errors_in, outcome, with_crowd
 from crowdspan.routing.splits import folds_of, groups_of
 from crowdspan.routing.storage import Arrays
 from crowdspan.sequence.chain import Floats, Ints
@@ -97,6 +97,15 @@ class Stages:
         sources, paths, depths, completes = np.array(rows).T
         return cls(items, sources, paths, depths, completes.astype(bool))
 
+    @property
+    def repeats(self) -> float:
+        """In how many stages the average item occurs."""
+        return len(self.items) / (int(self.source.max()) + 1)
+
+    def outcomes(self, sample: Sample, answers: Sequence[Annotation]) -> list[Score]:
+        """How an answer at each stage compares with the reference."""
+        return list(map(outcome, self.items, answers, [sample.references[source] for source in self.source]))
+
 
 @dataclass(frozen=True)
 class Record:
@@ -121,10 +130,6 @@ class Record:
         source = stages.source[stages.complete]
         tables[0, :, 0] = before[source]
         return cls(tables[0], tables[1], tables[2], stages.depth[stages.complete], sample.groups[source], source)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        return cls(*(arrays[name] for name in cls.__dataclass_fields__))
 
     @property
     def usual_answers(self) -> int:

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from crowdspan.routing.candidates import Candidates
 from crowdspan.routing.hashing import Hashes, hash_of, hashes_of, joined
-from crowdspan.routing.memory import Memory, phrase_keys, word_keys
+from crowdspan.routing.memory import Memory, word_keys
 from crowdspan.routing.network import Rows, logit, slots_of
 from crowdspan.routing.sheet import CAPITAL, CONSENSUS, PUNCTUATION, SOURCES, Sheet, overlapping
-from crowdspan.routing.task_features import question_word, question_words
+from crowdspan.routing.task_features import question_words, task_kind
 from crowdspan.sequence.chain import Floats, Ints
 
 Column = NDArray[Any]
@@ -41,7 +41,7 @@ def describe(sheet: Sheet, spans: Candidates, background: Background) -> Rows:
     sources = zip((background.crowd, background.reference), (sheet.identity, sheet.document), strict=True)
     for (memory, owners), usual in zip(sources, background.usual, strict=True):
         columns += votes.by_record(memory.workers.others(sheet.worker, owners[sheet.answer_item]), usual)
-        if memory is background.crowd or not sheet.questions:
+        if not sheet.questions:
             columns += _elsewhere(sheet, spans, memory, owners)
     hints = list(_hints(sheet, spans))
     columns += hints
@@ -107,7 +107,7 @@ class _Votes:
 
     def by_record(self, record: Column, usual: Floats) -> Iterator[Column]:
         """The votes for and against, weighted by how much better than usual each worker's record is."""
-        given, confirmed, to_find, _ = record
+        given, confirmed, to_find = record
         precision = logit((confirmed + _PRIOR_ANSWERS * usual[0]) / (given + _PRIOR_ANSWERS)) - logit(usual[0])
         recall = logit((confirmed + _PRIOR_ANSWERS * usual[1]) / (to_find + _PRIOR_ANSWERS)) - logit(usual[1])
         root = np.sqrt(np.maximum(self.workers, 1))
@@ -160,39 +160,31 @@ def _wording(sheet: Sheet, spans: Candidates) -> Iterator[Column]:
 
 def _elsewhere(sheet: Sheet, spans: Candidates, memory: Memory, owners: Hashes) -> Iterator[Column]:
     """How this phrase, and the words at its edges, are marked in other items."""
-    phrase, owner = phrase_keys(sheet, spans.first, spans.last), owners[spans.item]
+    phrase, owner = sheet.phrase(spans.first, spans.last), owners[spans.item]
     seen, marked = memory.phrases.others(phrase, owner)
     yield from (np.log1p(marked), marked / (np.maximum(seen, marked) + 0.5))
-    if not sheet.questions:
-        labelled = memory.phrases.others(joined(phrase, sheet.label_hash[spans.label]), owner)[1]
-        yield from (np.log1p(seen), labelled / (np.maximum(seen, marked) + 0.5), (marked - labelled) / (marked + 0.3))
+    labelled = memory.phrases.others(joined(phrase, sheet.label_hash[spans.label]), owner)[1]
+    yield from (np.log1p(seen), labelled / (np.maximum(seen, marked) + 0.5), (marked - labelled) / (marked + 0.3))
     before, after = _neighbours(sheet, spans)
-    rates = np.zeros((3, 1))
-    for keys in word_keys(sheet):
-        counts = memory.words.others(keys, owners[sheet.token_item])
-        # A pair of words falls back on the single word, which comes first.
-        smoothed = (counts[1:] + rates) / (counts[0] + 1)
-        rates = rates if rates.shape[1] > 1 else smoothed
-        inside, starting, ending = smoothed
+    alone, *paired = (memory.words.others(keys, owners[sheet.token_item]) for keys in word_keys(sheet))
+    # A rare pair of words falls back on the single word.
+    fallback = alone[1:] / (alone[0] + 1)
+    for counts, prior in ((alone, 0), *((pair, fallback) for pair in paired)):
+        inside, starting, ending = (counts[1:] + prior) / (counts[0] + 1)
         yield from (_mean_over(inside, spans), np.log1p(np.minimum(counts[0, spans.first], counts[0, spans.last])))
         yield from (starting[spans.first], ending[spans.last], (inside - ending)[before], (inside - starting)[after])
 
 
 def _place(sheet: Sheet, spans: Candidates) -> Iterator[Column]:
     """Where a question's candidate lies from the predicate, and whether it only repeats the question."""
-    first, last = _predicate_tokens(sheet)
+    first, last = sheet.predicate_tokens()
     first, last, mentioned = first[spans.item], last[spans.item], spans.label > 0
     for gap in (first - spans.last, spans.first - last):
         yield from (np.log1p(np.maximum(gap, 0)) * mentioned, (gap == 1) & mentioned)
     yield (spans.first <= last) & (spans.last >= first)
-    asked = [_question(item.question or "")[3] for item in sheet.items]
+    asked = [_question(item.question or "")[2] for item in sheet.items]
     words = joined(np.repeat(sheet.identity, [len(words) for words in asked]), np.concatenate(asked))
     yield _mean_over(np.isin(joined(sheet.identity[sheet.token_item], sheet.word), words), spans)
-
-
-def _predicate_tokens(sheet: Sheet) -> tuple[Ints, Ints]:
-    start, end = np.array([item.predicate or (-1, 0) for item in sheet.items]).T + sheet.offset
-    return sheet.tokens_under(start, end)
 
 
 def _names(sheet: Sheet, spans: Candidates, votes: _Votes) -> list[Hashes]:
@@ -205,24 +197,24 @@ def _names(sheet: Sheet, spans: Candidates, votes: _Votes) -> list[Hashes]:
     start_moved = np.clip(spans.first - spans.first[votes.anchor], -3, 3)
     end_moved = np.clip(spans.last - spans.last[votes.anchor], -2, 2)
     names = [*word, *(sheet.ending[edge] for edge in edges), joined(shape[0], shape[1]), joined(shape[2], shape[3])]
+    names += [joined(word[0], word[1]), joined(word[2], word[3])]
     names += [joined(word[0], start_moved), joined(word[1], start_moved)]
     names += [joined(word[2], end_moved), joined(word[3], end_moved)]
     names += [joined(label, votes.exact > 0), joined(label, np.minimum(spans.last - spans.first, 6))]
     if not sheet.questions:
         names += [joined(label, edge) for edge in word]
         return [*names, joined(label, label[votes.anchor]), joined(label, shape[1])]
-    asked = np.array([_question(item.question or "")[:3] for item in sheet.items], dtype=np.uint64)[spans.item].T
-    task = hashes_of([f"{item.task.get('type')} {item.task.get('role')}" for item in sheet.items])[spans.item]
-    opening = joined(asked[0], task)
-    side = np.sign(spans.first - _predicate_tokens(sheet)[0][spans.item]) + 2 * (spans.label == 0) * 3
+    asked = np.array([_question(item.question or "")[:2] for item in sheet.items], dtype=np.uint64)[spans.item].T
+    opening = hashes_of([task_kind(item) for item in sheet.items])[spans.item]
+    side = np.where(spans.label == 0, 2, np.sign(spans.first - sheet.predicate_tokens()[0][spans.item]))
     names += [joined(opening, word[0]), joined(opening, word[1]), joined(opening, word[3]), joined(opening, shape[1])]
-    names += [joined(joined(opening, start_moved), end_moved), joined(joined(opening, asked[1]), side)]
-    repeats = (asked[2] == word[0]) + 2 * (asked[2] == word[1])
-    return [*names, joined(opening, repeats), joined(joined(opening, asked[2]), side)]
+    names += [joined(joined(opening, start_moved), end_moved), joined(joined(opening, asked[0]), side)]
+    repeats = (asked[1] == word[0]) + 2 * (asked[1] == word[1])
+    return [*names, joined(opening, repeats), joined(joined(opening, asked[1]), side)]
 
 
 @lru_cache(maxsize=1 << 14)
-def _question(question: str) -> tuple[int, int, int, Hashes]:
-    """A question's wh-word, its second and last words, and all of them."""
+def _question(question: str) -> tuple[int, int, Hashes]:
+    """A question's second and last words, and all of them."""
     words = list(question_words(question)) or [""]
-    return hash_of(question_word(question)), hash_of(words[:2][-1]), hash_of(words[-1]), hashes_of(words)
+    return hash_of(words[:2][-1]), hash_of(words[-1]), hashes_of(words)

@@ -53,8 +53,8 @@ class Memory:
     """The judgements of one kind of source, the crowd's or the reference's.
 
     `words`: times seen, inside a span, at its start, at its end. `phrases`: times seen and times marked, by phrase
-    and by phrase with label. `workers`: spans given, of them confirmed, spans to be found, and answers.
-    For questions a word is a place in one sentence, so what counts is the sentence's other questions.
+    and by phrase with label. `workers`: spans given, of them confirmed, and spans to be found.
+    Which words answer a question depends on the question, so for questions only the workers are counted.
     """
 
     words: Tally
@@ -72,7 +72,7 @@ class Memory:
         )
         to_find = (np.bincount(item, given, minlength=len(sheet.items))[item] - given) / rest
         compared = sheet.answer_count[item] > 1
-        workers = np.column_stack([given, confirmed, to_find, compared])[compared]
+        workers = np.column_stack([given, confirmed, to_find])[compared]
         weight = 1 / sheet.answer_count[item[votes.by]]
         tally = Tally(sheet.worker[compared], sheet.identity[item[compared]], workers)
         return cls(*_text_tallies(sheet, votes, weight, sheet.identity), tally)
@@ -84,16 +84,16 @@ class Memory:
         given = np.bincount(votes.by, minlength=len(item))
         confirmed = np.bincount(votes.by, matches(votes.start, votes.end, votes.label, truth), minlength=len(item))
         to_find = np.bincount(sheet.item_at(truth.start), minlength=len(sheet.items))[item]
-        tally = Tally(sheet.worker, owners[item], np.column_stack([given, confirmed, to_find, np.ones(len(item))]))
+        tally = Tally(sheet.worker, owners[item], np.column_stack([given, confirmed, to_find]))
         return cls(*_text_tallies(sheet, truth, np.ones(len(truth.start)), owners), tally)
 
     def usual_worker(self) -> tuple[float, float]:
         """The precision and recall of all workers together."""
-        given, confirmed, to_find, _ = self.workers.counts.sum(axis=0).tolist()
+        given, confirmed, to_find = self.workers.counts.sum(axis=0).tolist()
         return (confirmed + 1) / (given + 2), (confirmed + 1) / (to_find + 2)
 
-    def updated(self, newer: "Memory") -> "Memory":
-        return Memory(**{name: tally.updated([getattr(newer, name)]) for name, tally in vars(self).items()})
+    def updated(self, newer: Sequence["Memory"]) -> "Memory":
+        return Memory(*(tally.updated([vars(one)[name] for one in newer]) for name, tally in vars(self).items()))
 
     def arrays(self) -> Arrays:
         parts = ("keys", "owners", "counts")
@@ -108,16 +108,9 @@ class Memory:
 
 
 def word_keys(sheet: Sheet) -> tuple[Hashes, ...]:
-    """The keys under which each token is counted: its place, or else its word alone and with each neighbour."""
-    if sheet.questions:
-        return (joined(sheet.text[sheet.token_item], sheet.token_start - sheet.offset[sheet.token_item]),)
+    """The keys under which each token is counted: its word alone, and with each neighbour."""
     word = sheet.spelling
     return (word, joined(np.roll(word, 1), word), ~joined(word, np.roll(word, -1)))
-
-
-def phrase_keys(sheet: Sheet, first: Ints, last: Ints) -> Hashes:
-    phrases = sheet.phrase(first, last)
-    return joined(sheet.text[sheet.token_item[first]], phrases) if sheet.questions else phrases
 
 
 def short_phrases(sheet: Sheet) -> tuple[Ints, Ints]:
@@ -129,6 +122,8 @@ def short_phrases(sheet: Sheet) -> tuple[Ints, Ints]:
 
 
 def _text_tallies(sheet: Sheet, marks: Marks, weight: Floats, owners: Hashes) -> tuple[Tally, Tally]:
+    if sheet.questions:
+        return Tally(owners[:0], owners[:0], np.zeros((0, 4))), Tally(owners[:0], owners[:0], np.zeros((0, 2)))
     first, last = sheet.tokens_under(marks.start, marks.end)
     size = len(sheet.word)
     starting, ending = np.bincount(first, weight, size), np.bincount(last, weight, size)
@@ -140,16 +135,12 @@ def _text_tallies(sheet: Sheet, marks: Marks, weight: Floats, owners: Hashes) ->
         np.concatenate([key[seen] for key in keys]), np.tile(owner[seen], len(keys)), np.tile(counts, (len(keys), 1))
     )
 
-    marked = phrase_keys(sheet, first, last)
-    phrases = [marked, joined(marked, sheet.label_hash[marks.label])]
-    places = [first, first]
-    if not sheet.questions:
-        starts, ends = short_phrases(sheet)
-        everywhere = sheet.phrase(starts, ends)
-        recurring = _found(np.unique(marked), everywhere)[0]
-        recurring = recurring[seen[starts[recurring]]]
-        phrases.append(everywhere[recurring])
-        places.append(starts[recurring])
+    marked, (starts, ends) = sheet.phrase(first, last), short_phrases(sheet)
+    everywhere = sheet.phrase(starts, ends)
+    recurring = _found(np.unique(marked), everywhere)[0]
+    recurring = recurring[seen[starts[recurring]]]
+    phrases = [marked, joined(marked, sheet.label_hash[marks.label]), everywhere[recurring]]
+    places = [first, first, starts[recurring]]
     counts = np.zeros((sum(map(len, phrases)), 2))
     counts[: 2 * len(first), 1], counts[2 * len(first) :, 0] = np.tile(weight, 2), 1
     return words, Tally(np.concatenate(phrases), owner[np.concatenate(places)], counts)

@@ -58,7 +58,7 @@ def load(folder: str | Path) -> Router:
         estimator = (Judge if method == "auto" else TaskRouter).load(
             folder, described["settings"], storage.part(arrays, "estimator")
         )
-        return Router(method, described["items"], estimator, Record.from_arrays(storage.part(arrays, "record")))
+        return Router(method, described["items"], estimator, Record(**storage.part(arrays, "record")))
     except (KeyError, TypeError) as error:
         raise storage.damaged(folder, f"{storage.MANIFEST} lacks or misstates {error}") from error
 

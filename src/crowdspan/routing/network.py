@@ -3,7 +3,7 @@
 scikit-learn's networks take no prior and no hashed facts, and this one is stored as a few plain arrays.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,8 +17,12 @@ from crowdspan.sequence.chain import Floats, Ints
 Singles = NDArray[np.float32]
 
 _SLOT_BITS = 16
+SLOTS = 1 << _SLOT_BITS
 _SUREST = 0.995
-S = dict(hidden=24, batch=512, epochs=6, least=300, rate=0.01, fact=1.5, dense=20.0, linear=5.0, most=2500)
+_HIDDEN = 24
+_BATCH, _EPOCHS, _FEWEST_STEPS, _MOST_STEPS, _RATE = 512, 6, 300, 2500, 0.01
+# Squared weights cost this much against the summed log loss of independent items.
+_NETWORK_PENALTY, _DIRECT_PENALTY, _FACT_PENALTY = 15.0, 5.0, 8.0
 
 
 @dataclass(frozen=True)
@@ -77,10 +81,6 @@ class Network:
         )
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        return cls(*(arrays[name] for name in cls.__dataclass_fields__))
-
-    @classmethod
     def fit(cls, rows: Rows, right: NDArray[np.bool_], among: Ints, *, repeats: float, seed: int) -> Self:
         """Adam on the penalised log loss of the rows `among`, in which each independent item occurs `repeats` times."""
         random = np.random.default_rng(seed)
@@ -88,23 +88,24 @@ class Network:
         centre, spread = sample.mean(axis=0), sample.std(axis=0)
         # A column that never varied here teaches nothing, and must not stir the network when it does vary.
         scale = np.where(spread > 1e-4, 1 / np.maximum(spread, 0.1), 0).astype(np.float32)
-        width, hidden = len(centre), S["hidden"]
-        sizes = [width * hidden, hidden, hidden, width, 1, 1 << _SLOT_BITS]
+        width, hidden = len(centre), _HIDDEN
+        sizes = [width * hidden, hidden, hidden, width, 1, SLOTS]
         weights, gradient, mean, square = np.zeros((4, sum(sizes)), dtype=np.float32)
         inner, inner_bias, outer, direct, bias, facts = np.split(weights, np.cumsum(sizes)[:-1])
         slopes = np.split(gradient, np.cumsum(sizes)[:-1])
         inner = inner.reshape(width, hidden)
         inner[:] = random.normal(0, width**-0.5, inner.shape)
-        penalty = np.repeat([S["dense"], 0, S["dense"], S["linear"], 0, S["fact"]], sizes).astype(np.float32)
+        penalty = np.repeat([_NETWORK_PENALTY, 0, _NETWORK_PENALTY, _DIRECT_PENALTY, 0, _FACT_PENALTY], sizes).astype(
+            np.float32
+        )
         penalty *= repeats / len(among)
-        batch = S["batch"]
-        steps = int(np.clip(S["epochs"] * len(among) / batch, S["least"], S["most"]))
+        steps = int(np.clip(_EPOCHS * len(among) / _BATCH, _FEWEST_STEPS, _MOST_STEPS))
         for step in range(1, steps + 1):
-            chosen = among[random.integers(len(among), size=batch)]
+            chosen = among[random.integers(len(among), size=_BATCH)]
             numbers, slots = (rows.numbers[chosen] - centre) * scale, rows.slots[chosen]
             active = np.maximum(numbers @ inner + inner_bias, 0)
             odds = rows.prior[chosen] + active @ outer + numbers @ direct + facts[slots].sum(axis=1) + bias
-            error = ((expit(odds) - right[chosen]) / batch).astype(np.float32)
+            error = ((expit(odds) - right[chosen]) / _BATCH).astype(np.float32)
             back = np.outer(error, outer) * (active > 0)
             slopes[0][:], slopes[1][:] = (numbers.T @ back).ravel(), back.sum(axis=0)
             slopes[2][:], slopes[3][:], slopes[4][:] = error @ active, error @ numbers, error.sum()
@@ -112,7 +113,7 @@ class Network:
             gradient += penalty * weights
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square) + 1e-16
-            rate = S["rate"] * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+            rate = _RATE * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
             weights -= rate * mean / (np.sqrt(square) + 1e-5)
         inner, direct = inner * scale[:, None], direct * scale
         return cls(inner, inner_bias - centre @ inner, outer, direct, bias - centre @ direct, facts)

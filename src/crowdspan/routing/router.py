@@ -11,7 +11,7 @@ from crowdspan.corpus import Item, Route
 from crowdspan.errors import CrowdspanError
 from crowdspan.files import whole_folder
 from crowdspan.routing import storage
-from crowdspan.routing.answers import Kind, crowd_answers, kind_of, settled
+from crowdspan.routing.answers import Kind, kind_of, settled, worker_count
 from crowdspan.routing.estimates import Estimates, Estimator, Record
 from crowdspan.routing.forecast import Planner, Standing
 from crowdspan.routing.policy import Assessment, Decision, Forecast, Plan, Policy, Rule
@@ -108,7 +108,7 @@ class Router:
 
 
 def _depths(items: Sequence[Item]) -> Ints:
-    return np.array([len(crowd_answers(item)) for item in items], dtype=np.int64)
+    return np.array([worker_count(item) for item in items], dtype=np.int64)
 
 
 def _routes(items: Sequence[Item], estimates: Estimates, strategy: Strategy) -> list[Route]:

@@ -6,7 +6,7 @@ which gives every word a neighbour. "Not mentioned" is a mark on the left border
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,7 +41,7 @@ class Marks:
 class Sheet:
     """`consensus` gives each item's candidates from an aggregator, which count as hints, like a model's spans."""
 
-    def __init__(self, items: Sequence[Item], consensus: Sequence[Sequence[Span]] = (), labels: Sequence[str] = ()):
+    def __init__(self, items: Sequence[Item], consensus: Sequence[Sequence[Span]] = (), labels: Iterable[str] = ()):
         self.items = items
         self.questions = items[0].question is not None
         lengths = np.array([len(item.text) + 2 for item in items])
@@ -59,6 +59,11 @@ class Sheet:
         """The first and last token that each stretch touches; for mere white space, the token after it."""
         first = np.searchsorted(self.token_end, start, side="right")
         return first, np.maximum(first, np.searchsorted(self.token_start, end) - 1)
+
+    def predicate_tokens(self) -> tuple[Ints, Ints]:
+        """The first and last token of each item's predicate, or its left border."""
+        start, end = np.array([item.predicate or (-1, 0) for item in self.items]).T + self.offset
+        return self.tokens_under(start, end)
 
     def phrase(self, first: Ints, last: Ints) -> Hashes:
         """A hash of the words from `first` to `last`, whatever their case."""
@@ -93,7 +98,7 @@ class Sheet:
         np.cumsum(self.word * np.cumprod(np.full(len(start), ODD)), out=self._running[1:])
         self._unwound = np.cumprod(np.full(len(start), pow(int(ODD), -1, 1 << 64), dtype=np.uint64))
 
-    def _lay_out_answers(self, consensus: Sequence[Sequence[Span]], labels: Sequence[str]) -> None:
+    def _lay_out_answers(self, consensus: Sequence[Sequence[Span]], labels: Iterable[str]) -> None:
         votes: list[tuple[int, int, str, int, float]] = []
         hints: list[tuple[int, int, str, int, float]] = []
         workers: list[str] = []
@@ -140,6 +145,11 @@ class Sheet:
         return Marks(starts, ends, labels, sources, np.array(score, dtype=np.float64)[order])
 
 
+def batches(items: Sequence[Item], size: int = 1000) -> Iterator[Sequence[Item]]:
+    """By default, enough items at a time to hide NumPy's overhead, and few enough to stay in the processor's cache."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
 def overlapping(start: Ints, end: Ints, marks: Marks) -> tuple[Ints, Ints]:
     """Every pair of a stretch and a mark that share a character, as positions in each, in the stretches' order."""
     low = np.searchsorted(np.maximum.accumulate(marks.end), start, side="right")
@@ -162,10 +172,10 @@ def ranges(low: Ints, high: Ints) -> tuple[Ints, Ints]:
     return which, np.arange(len(which)) + (low - np.cumsum(sizes) + sizes)[which]
 
 
-def token_facts(item: Item) -> tuple[list[int], list[int], list[int]]:
-    """Where each of the item's tokens starts, and hashes of its word and its shape."""
+def token_facts(item: Item) -> list[list[int]]:
+    """Where each of the item's tokens starts, the hashes of its word and its shape, and its class."""
     table = np.frombuffer(_token_table(item.text, item.tokens), dtype="<u8").reshape(-1, 7)[1:-1]
-    return (table[:, 5] - 1).tolist(), table[:, 0].tolist(), table[:, 2].tolist()
+    return [(table[:, 5] - 1).tolist(), *table[:, [0, 2, 4]].T.tolist()]
 
 
 @lru_cache(maxsize=4096)

@@ -36,6 +36,7 @@ _TEMPLATE_WORDS = {
 }
 
 
+@lru_cache(maxsize=1 << 14)
 def question_word(question: str) -> str:
     """The first English wh-word, or else the first word."""
     found = _WH_WORD.search(question.casefold()) or re.search(r"\w{1,12}", question.casefold())
@@ -51,6 +52,18 @@ def role_of(item: Item) -> str | None:
     """What a generated task asks about: 'Frame' or a role's label."""
     role = item.task.get("role")
     return "Frame" if asks_for_frame(item) else None if role is None else str(role)
+
+
+def task_kind(item: Item) -> str:
+    """What is asked: the wh-word, and a generated task's type and role."""
+    return f"{question_word(item.question or '')} {item.task.get('type')} {role_of(item)}"
+
+
+def question_form(item: Item) -> str:
+    """The kind, the word before the question's verb, and whether that verb ends it: a stand-in for the role asked."""
+    words, stem = question_words(item.question or ""), item.text[slice(*item.predicate or (0, 0))][:3].casefold()
+    verb = next((place for place, word in enumerate(words) if place and word[:3] == stem), None)
+    return f"{task_kind(item)} {verb and words[verb - 1]} {verb == len(words) - 1}"
 
 
 def lacking(items: Sequence[Item]) -> list[str]:

@@ -17,7 +17,6 @@ from crowdspan.routing.answers import (
     crowd_appropriate,
     errors_in,
     model_answer,
-    outcome,
     plurality,
 )
 from crowdspan.routing.calibration import Link, predicted, regression
@@ -71,8 +70,7 @@ class TaskRouter:
         classifiers, scores = Classifiers.fit(Tasks.of(items), labelled, required, sample.folds, validate=method)
         aggregator = aggregator_for(items)
         stages = Stages.of(sample, seed=seed)
-        answers = zip(stages.items, crowd_verdicts(stages.items, aggregator), stages.source, strict=True)
-        outcomes = [outcome(item, answer, sample.references[source]) for item, answer, source in answers]
+        outcomes = stages.outcomes(sample, crowd_verdicts(stages.items, aggregator))
         errors = np.array([errors_in(score) for score in outcomes])[stages.complete][: len(scores)]
         link: Link = "chance" if aggregator is None else "count"
         to_errors = regression(scores[:, None], errors, link)

@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import notices
-from crowdspan.routing.answers import NO_ANSWER, kind_of, outcome, with_crowd
+from crowdspan.routing.answers import NO_ANSWER, kind_of, with_crowd
 from crowdspan.routing.estimates import Record, Sample, Stages
 from crowdspan.routing.judge import Judge
 from crowdspan.routing.policy import Assessment, Rule
@@ -57,10 +57,7 @@ def judge_folds(tasks: Sequence[Item], sample: Sample, *, seed: int) -> list[Fol
         unanswered = [with_crowd(item, []) for item in held.items]
         stages = Stages.of(held, seed=seed, orders=1)
         before, between = router.assess(unanswered), router.assess(stages.items)
-        outcomes = [
-            outcome(item, found.accepted or NO_ANSWER, held.references[source])
-            for item, found, source in zip(stages.items, between, stages.source, strict=True)
-        ]
+        outcomes = stages.outcomes(held, [found.accepted or NO_ANSWER for found in between])
         record = Record.of(held, stages, worths(before), worths(between), outcomes)
         after = router.having_read(held.items).assess(held.items)
         folds.append(Fold(rows, router, Dynamics.of(own_record), unanswered, before, after, stages, between, record))
