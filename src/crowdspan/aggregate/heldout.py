@@ -49,7 +49,7 @@ class HeldOut:
         if not self.marked.any():
             return weights, label_weights
         names = list(evidence.extent_features)
-        features = self._features(evidence)
+        features = self.features(evidence)
         # Centring the text features lets the constant keep its starting meaning.
         is_text = np.array([name.startswith("text") for name in names])
         centre, constant = features.mean(axis=0) * is_text, names.index("constant")
@@ -64,7 +64,8 @@ class HeldOut:
         weights = self._balanced(evidence, {**weights, **dict(zip(names, found.tolist(), strict=True))}, exists)
         return weights, self._learn_labels(evidence, label_weights, exists, steps)
 
-    def _features(self, evidence: Evidence) -> Floats:
+    def features(self, evidence: Evidence) -> Floats:
+        """A row for each pair: the features of its extent without its answer."""
         columns = {name: values[self.extent] for name, values in evidence.extent_features.items()}
         for name, share in evidence.answer_shares(self.pairs):
             columns[name] -= share
@@ -98,16 +99,18 @@ class HeldOut:
         extents = self.extents
         rows = totals(self.extent, np.ones(len(self.extent)), extents.count)
         size = extents.table.crowd_size[extents.item]
-        seen = float(rows @ size / rows.sum()) - 1
         scores = evidence.scores(weights)
         low, high = -2.0, 2.0
         for _ in range(10):
             shift = (low + high) / 2
-            too_many = compete(extents.rivals, scores + shift * (size - seen)) @ rows > exists.sum()
+            too_many = compete(extents.rivals, scores + shift) @ rows > exists.sum()
             low, high = (low, shift) if too_many else (shift, high)
         shift *= len(exists) / (len(exists) + 300)
-        shifted = {name: weights[name] + shift for name in ("exact", "near", "missed")}
-        return {**weights, **shifted, "constant": weights["constant"] - shift * seen}
+        # The more the number of answers varies, the better the fit itself has told the two apart.
+        usual = np.average(size, weights=rows)
+        each = float(shift / (1 + np.average((size - usual) ** 2, weights=rows)))
+        shifted = {name: weights[name] + each for name in ("exact", "near", "missed")}
+        return {**weights, **shifted, "constant": float(weights["constant"] + shift - each * usual)}
 
     def _learn_labels(self, evidence: Evidence, weights: Weights, exists: Floats, steps: int) -> Weights:
         rows = np.flatnonzero(self.marked)

@@ -38,9 +38,6 @@ class Quality:
     f1_interval: Interval | None
     reason: str | None
     habits: tuple[str, ...]
-    # Against the references alone, on as many items as `measured_on`.
-    measured: Score
-    measured_on: int
 
 
 @dataclass
@@ -52,14 +49,12 @@ class _Record:
     rows: list[tuple[float, int, float]] = field(default_factory=list)
     events: Counter[str] = field(default_factory=Counter)
     labels: Counter[tuple[str, str]] = field(default_factory=Counter)
-    measured: Score = field(default_factory=Score)
-    measured_on: int = 0
 
 
 def estimate_quality(
     items: Sequence[Item], consensus: Sequence[Consensus], references: Sequence[Annotation | None]
 ) -> dict[str, Quality]:
-    """Expected counts under the candidates' probabilities, over the items where an annotator was not alone."""
+    """Expected counts under the candidates' probabilities, over the items that someone else answered too."""
     records: dict[str, _Record] = defaultdict(_Record)
     sources = Sources.of(items)
     for item, agreed, reference, votes, guesses in zip(
@@ -75,9 +70,6 @@ def estimate_quality(
             if reference or len(votes) + len(guesses) > 1:
                 record.rows.append(_row(sum(chance.get(key, 0.0) for key in keys), len(keys), expected, is_question))
                 _compare(answer.spans, agreed.answer, record)
-            if reference:
-                record.measured += _measured(answer, reference, is_question)
-                record.measured_on += 1
     return {name: _summed_up(records[name]) for name in sorted(records)}
 
 
@@ -87,10 +79,12 @@ def _row(right: float, given: int, expected: float, is_question: bool) -> tuple[
     return right, given, max(expected, right)
 
 
-def _measured(answer: Annotation, reference: Annotation, is_question: bool) -> Score:
-    if not is_question:
-        return score_spans(answer.spans, reference.spans)
-    right, given, _ = _row(len(answer.keys & reference.keys), len(answer.keys), 0, is_question)
+def measure(item: Item, spans: Sequence[Span], reference: Annotation) -> Score:
+    """What the estimates estimate: an answer's exact-span counts against a reference."""
+    if item.question is None:
+        return score_spans(spans, reference.spans)
+    keys = {span.key for span in spans}
+    right, given, _ = _row(len(keys & reference.keys), len(keys), 0, is_question=True)
     return Score(right, given, right, int(bool(reference.spans)))
 
 
@@ -138,8 +132,6 @@ def _summed_up(record: _Record) -> Quality:
         None if interval is None else (_as_f1(interval[0]), _as_f1(interval[1])),
         reason,
         tuple(_habits(record)),
-        record.measured,
-        record.measured_on,
     )
 
 

@@ -1,3 +1,58 @@
+"""`crowdspan aggregate`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from crowdspan.cli.inputs import reads_input
+from crowdspan.errors import CrowdspanError, counted, notices
+from crowdspan.formats.options import ReadOptions
+
 app = typer.Typer()
+
+
+@app.command()
+@reads_input
+def aggregate(
+    crowd: Annotated[list[Path], typer.Argument(help="Files of the crowd's answers.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write. Its suffix chooses the format.")],
+    method: Annotated[str, typer.Option(help="auto, mv, silver, vote, ds, hmm-crowd or bsc-seq.")] = "auto",
+    gold: Annotated[
+        Path | None, typer.Option(help="Expert answers to some items. They are kept, and calibrate the rest.")
+    ] = None,
+    model: Annotated[Path | None, typer.Option(help="A trained tagger's folder, as further evidence.")] = None,
+    candidates: Annotated[
+        Path | None, typer.Option(help="Also write every candidate span, with its probability, to this file.")
+    ] = None,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Turn several annotators' spans into one answer an item.
+
+    Example: crowdspan aggregate crowd.jsonl -o clean.jsonl
+    """
+    from crowdspan import formats
+    from crowdspan.workflows import aggregate as workflow
+
+    workflow.require_method(method)
+    spare_inputs(output, [*crowd, gold])
+    spare_inputs(candidates, [*crowd, gold, output])
+    items = formats.read(crowd, reading)
+    result = workflow.aggregate(
+        items, method=method, gold=formats.read_reference(gold, reading) if gold else (), model=model
+    )
+    formats.write(result.annotated(), output)
+    if candidates:
+        formats.write(result.annotated(candidates=True), candidates)
+    spans = sum(len(agreed.answer) for agreed in result.consensus)
+    experts = sum(reference is not None for reference in result.references)
+    kept = f", {experts:,} of them with an expert's answer" if experts else ""
+    notices.info("wrote %s in %s%s to %s", counted(spans, "span"), counted(len(items), "item"), kept, output)
+
+
+def spare_inputs(output: Path | None, others: Iterable[Path | None]) -> None:
+    """Refuse to write a result over the answers that it came from."""
+    if output and str(output) != "-" and output.resolve() in {path.resolve() for path in others if path}:
+        raise CrowdspanError(f"{output} is named twice, and writing it would lose what it holds; choose another name")

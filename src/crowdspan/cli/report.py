@@ -1,3 +1,118 @@
+"""`crowdspan report`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from rich.table import Column, Table
+
+from crowdspan.cli.aggregate import spare_inputs
+from crowdspan.cli.inputs import reads_input
+from crowdspan.cli.output import console, percent, print_json, printable
+from crowdspan.errors import counted, notices
+from crowdspan.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from crowdspan.report.crowd import Annotator, CrowdReport
 
 app = typer.Typer()
+
+_MOST_ANNOTATORS, _MOST_LABELS = 21, 12
+
+
+@app.command()
+@reads_input
+def report(
+    crowd: Annotated[list[Path], typer.Argument(help="Files of the crowd's answers.")],
+    gold: Annotated[Path | None, typer.Option(help="Expert answers to some items, to measure annotators by.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write an HTML page to this file.")] = None,
+    disputed: Annotated[int, typer.Option(min=0, help="How many of the most disputed items to list.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Show how far annotators agree, and whose work can be trusted.
+
+    Example: crowdspan report crowd.jsonl -o report.html
+    """
+    from crowdspan import formats
+    from crowdspan.report.crowd_page import crowd_page
+    from crowdspan.report.page import write_page
+    from crowdspan.workflows import report as workflow
+
+    spare_inputs(output, [*crowd, gold])
+    items = formats.read(crowd, reading)
+    result = workflow.report(items, gold=formats.read_reference(gold, reading) if gold else (), disputed=disputed)
+    if output:
+        write_page(crowd_page(result, sources=[path.name for path in crowd]), output)
+        notices.info("wrote %s", output)
+    if as_json:
+        print_json(result.as_json())
+        return
+    for part in _summary(result):
+        console().print(part, soft_wrap=isinstance(part, str))
+
+
+def _summary(result: "CrowdReport") -> Iterator[str | Table]:
+    yield (
+        f"{counted(result.items, 'item')}, {counted(len(result.annotators), 'annotator')}, "
+        f"{result.answers / result.items:.1f} answers an item\n"
+    )
+    yield _statistics(result)
+    yield f"\nAgreement on {counted(result.agreement.items, 'item')} with two answers or more"
+    for _, name, figure in result.figures:
+        yield f"  {name:35}" + (f"undefined: {figure.reason}" if figure.value is None else f"{figure.value:.3f}")
+    if result.annotators:
+        yield "\nAnnotators, by exact-span F1 estimated without any expert"
+        yield _annotators(result)
+    if measured := result.consensus:
+        yield f"\nThe consensus has an F1 of {percent(measured.score.f1)} on {counted(measured.items, 'expert item')}."
+
+
+def _statistics(result: "CrowdReport") -> Table:
+    rows = result.statistics
+    table = Table(Column(overflow="fold"), *(Column(r.source, justify="right") for r in rows), box=None, pad_edge=False)
+    table.add_row("annotations", *(f"{row.annotations:,}" for row in rows))
+    table.add_row("mean span length", *(f"{r.mean_span_length:.2f}" if r.mean_span_length else "-" for r in rows))
+    table.add_row("spans", *(f"{row.spans:,}" for row in rows))
+    for label in result.labels[:_MOST_LABELS]:
+        table.add_row("  " + printable(label), *(f"{row.spans_by_label.get(label, 0):,}" for row in rows))
+    if len(result.labels) > _MOST_LABELS:
+        table.add_row(f"  and {len(result.labels) - _MOST_LABELS} more labels")
+    return table
+
+
+def _annotators(result: "CrowdReport") -> Table:
+    from crowdspan.report.crowd import both_ends
+
+    is_measured = any(annotator.measured for annotator in result.annotators)
+    headers = ["answers", "P", "R", "F1", "95%", *["measured"] * is_measured]
+    figures = (Column(header, justify="right", no_wrap=True) for header in headers)
+    names, habits = Column("annotator", overflow="fold", max_width=24), Column("habits", overflow="fold")
+    table = Table(names, *figures, habits, box=None, pad_edge=False)
+    best, left_out, worst = both_ends(result.annotators, _MOST_ANNOTATORS)
+    for annotator in best:
+        table.add_row(*_row(annotator, is_measured))
+    if left_out:
+        table.add_row(f"({left_out:,} more)", *[""] * len(headers), "see --json or -o PAGE.html")
+    for annotator in worst:
+        table.add_row(*_row(annotator, is_measured))
+    return table
+
+
+def _row(annotator: "Annotator", is_measured: bool) -> list[str]:
+    quality = annotator.estimated
+    measured = [_whole(annotator.measured.score.f1 if annotator.measured else None)] * is_measured
+    return [
+        printable(annotator.name),
+        f"{quality.answers:,}",
+        *map(_whole, (quality.precision, quality.recall, quality.f1)),
+        "-".join(map(_whole, quality.f1_interval or ())),
+        *measured,
+        printable("; ".join(quality.habits) or (f"undefined: {quality.reason}" if quality.reason else "")),
+    ]
+
+
+def _whole(fraction: float | None) -> str:
+    return "-" if fraction is None else f"{100 * fraction:.0f}"

@@ -69,7 +69,7 @@ def plot(
 def bars(rows: Sequence[tuple[str, float]], *, title: str, value_format: Format = as_number) -> Markup:
     """A figure of named horizontal bars, each with its value written beside it."""
     names = [_shortened(name) for name, _ in rows]
-    left = 14 + 7 * max(map(_columns, names), default=0)
+    left = 14 + 7 * max(map(columns, names), default=0)
     scale = (_WIDTH - left - 64) / (max((value for _, value in rows), default=0) or 1)
     parts = []
     for index, (name, value) in enumerate(rows):
@@ -132,12 +132,13 @@ def _element(name: str, classes: str, content: str = "", **attributes: float | s
     return Markup("<{0}{1}>{2}</{0}>").format(name, written, content)
 
 
-def _columns(text: str) -> int:
+def columns(text: str) -> int:
+    """A text's width, with a Chinese character as wide as two Latin ones."""
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _shortened(name: str) -> str:
     kept = name[:_NAME_COLUMNS]
-    while _columns(kept) > _NAME_COLUMNS:
+    while columns(kept) > _NAME_COLUMNS:
         kept = kept[:-1]
     return kept if kept == name else kept[:-1] + "…"

@@ -1,0 +1,84 @@
+"""`crowdspan aggregate`: one answer an item from a crowd, perhaps with an expert sample and a tagger."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crowdspan import aggregate as methods
+from crowdspan import tagger
+from crowdspan.aggregate.methods import require_method
+from crowdspan.corpus import Annotation, Item
+from crowdspan.errors import CrowdspanError, counted, notices, some_of
+from crowdspan.metrics.matching import references_for
+
+
+def aggregate(
+    crowd: Sequence[Item], *, method: str = "auto", gold: Sequence[Item] = (), model: str | Path | None = None
+) -> methods.Aggregation:
+    """Find one answer for each item, with a probability for each span.
+
+    The items that `gold` answers keep that answer and calibrate the rest. `model` is the folder of a trained tagger,
+    whose guesses join the evidence.
+    """
+    require_method(method)
+    references = matched_references(crowd, gold)
+    if model is None and not gold and not any(item.answers() for item in crowd):
+        raise CrowdspanError("the input holds no answers to aggregate; give a file that annotators have worked on")
+    items = crowd if model is None else _with_guesses(crowd, Path(model))
+    return methods.aggregate(items, method=method, references=references)
+
+
+def matched_references(crowd: Sequence[Item], gold: Sequence[Item]) -> list[Annotation | None]:
+    """Each item's answer in `gold`, if it has one."""
+    if not gold:
+        return [None] * len(crowd)
+    references = references_for(crowd, gold)
+    matched = sum(reference is not None for reference in references)
+    if not matched:
+        raise CrowdspanError(
+            f"none of the {counted(len(gold), 'reference item')} is among the crowd's items; "
+            "they must have the same text, predicate and question"
+        )
+    if matched < len(gold):
+        notices.warning("not used: %s that the input does not hold", counted(len(gold) - matched, "reference item"))
+    ours, theirs = _labels(crowd), {span.label for answer in references if answer for span in answer.spans}
+    _require_shared_labels("the reference", theirs, ours)
+    return references
+
+
+def _with_guesses(crowd: Sequence[Item], folder: Path) -> list[Item]:
+    model = tagger.load(folder)
+    _require_shared_labels(f"the tagger in {folder}", set(model.labels), _labels(crowd))
+    plain = [n for n, item in enumerate(crowd) if item.question is None and item.predicate is None]
+    if len(plain) < len(crowd):
+        notices.warning(
+            "the tagger is not used on %s with a predicate or question", counted(len(crowd) - len(plain), "item")
+        )
+    unseen = [n for n in plain if not model.saw_reference(crowd[n])]
+    if len(unseen) < len(plain):
+        notices.warning(
+            "the tagger is not used on %s whose reference it saw", counted(len(plain) - len(unseen), "item")
+        )
+    if not unseen:
+        raise CrowdspanError(f"the tagger in {folder} can judge none of these items; leave out --model")
+    notices.info("tagging %s", counted(len(unseen), "item"))
+    items = list(crowd)
+    for number, spans in zip(unseen, model.candidates(crowd[n] for n in unseen), strict=True):
+        guess = Annotation("tagger", spans, "model")
+        items[number] = replace(items[number], annotations=(*items[number].annotations, guess))
+    return items
+
+
+def _labels(items: Sequence[Item]) -> set[str]:
+    return {span.label for item in items for answer in item.answers() for span in answer.spans}
+
+
+def _require_shared_labels(source: str, theirs: set[str], ours: set[str]) -> None:
+    # A small sample may hold a single rare label, which is no sign of a mix-up.
+    if len(theirs) > 1 and ours and not theirs & ours:
+        raise CrowdspanError(
+            f"{source} has the labels {some_of(sorted(theirs))} and the crowd has {some_of(sorted(ours))}; "
+            "they must be spelled alike"
+        )
+    if ours and (unknown := theirs - ours):
+        notices.warning("%s has labels that the crowd never gave: %s", source, some_of(sorted(unknown)))
