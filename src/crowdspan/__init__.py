@@ -2,5 +2,8 @@
 
 from crowdspan.corpus import Annotation, Corpus, Item, Span
 from crowdspan.errors import CrowdspanError
+from crowdspan.formats import ReadOptions, read, write
+from crowdspan.tagger import load
+from crowdspan.workflows.train import train
 
-__all__ = ["Annotation", "Corpus", "CrowdspanError", "Item", "Span"]
+__all__ = ["Annotation", "Corpus", "CrowdspanError", "Item", "ReadOptions", "Span", "load", "read", "train", "write"]

@@ -185,6 +185,14 @@ class Item:
         experts = self.answers("expert")
         return experts[-1] if experts else None
 
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The spans of an item with one answer, such as a prediction or a consensus."""
+        answers = self.answers()
+        if len(answers) != 1:
+            raise CrowdspanError(f"item {self.id} has {len(answers)} answers, not one; choose from its annotations")
+        return answers[0].spans
+
 
 class Corpus(Sequence[Item]):
     """An immutable sequence of items, no two with the same identity."""

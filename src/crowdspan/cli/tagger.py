@@ -1,3 +1,86 @@
+"""`crowdspan train` and `crowdspan predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from crowdspan.cli import training_options as options
+from crowdspan.cli.inputs import reads_input
+from crowdspan.formats import ReadOptions, read, read_reference
+from crowdspan.tagger.settings import METHODS, PRESETS
+
 app = typer.Typer()
+
+
+@app.command()
+@reads_input
+def train(
+    crowd: Annotated[list[Path], typer.Argument(help="Annotated items.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
+    method: Annotated[str, typer.Option(help=f"How to learn from a crowd: {', '.join(METHODS)}.")] = "auto",
+    preset: Annotated[str, typer.Option(help=f"The network and its training: {', '.join(PRESETS)}.")] = "auto",
+    encoder: options.Encoder = None,
+    dev: Annotated[Path | None, typer.Option(help="Expert answers that choose the epoch and the cut-off.")] = None,
+    gold: Annotated[Path | None, typer.Option(help="Expert answers to learn from as well.")] = None,
+    epochs: options.Epochs = None,
+    changes: options.Changes = None,
+    seed: options.Seed = 0,
+    resume: options.Resume = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Train a span tagger on crowd annotations."""
+    from crowdspan.workflows.train import train as train_tagger
+
+    train_tagger(
+        read(crowd, reading),
+        output,
+        method=method,
+        preset=preset,
+        encoder=encoder,
+        dev=read_reference(dev, reading) if dev else None,
+        gold=read_reference(gold, reading) if gold else None,
+        settings=options.settings_from(changes, epochs),
+        seed=seed,
+        resume=resume,
+        device=device,
+        precision=precision,
+    )
+
+
+@app.command()
+@reads_input
+def predict(
+    model: Annotated[Path, typer.Argument(help="A folder from `train`.")],
+    source: Annotated[Path, typer.Argument(metavar="IN", help="Texts: a line each, or in any other format.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The same items, each with the spans found.")],
+    annotator: Annotated[str | None, typer.Option("--as", help="Answer as this crowd annotator would.")] = None,
+    cutoff: Annotated[
+        float | None, typer.Option(help="Keep spans above this probability, not the model's own.")
+    ] = None,
+    decoder: Annotated[str | None, typer.Option(help="expected-f1 or viterbi, not the model's own.")] = None,
+    resume: options.Resume = False,
+    encoder: options.MovedEncoder = None,
+    device: options.Device = "auto",
+    precision: Annotated[
+        str, typer.Option(help="auto (the fastest that the machine has), int8, bfloat16 or float32.")
+    ] = "auto",
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Find spans in texts with a trained tagger."""
+    from crowdspan.workflows.predict import Request, predict_file
+
+    request = Request(
+        model=model,
+        annotator=annotator,
+        cutoff=cutoff,
+        decoder=decoder,
+        encoder=encoder,
+        device=device,
+        precision=precision,
+    )
+    predict_file(request, source, output, reading=reading, resume=resume)

@@ -1,0 +1,101 @@
+"""Finding and loading a pretrained encoder."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unicodedata import name as character_name
+
+import torch
+import transformers
+
+from crowdspan.errors import CrowdspanError, notices, some_of
+
+FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
+_BY_SCRIPT = {
+    "Chinese": "google-bert/bert-base-chinese",
+    "Latin": "google-bert/bert-base-cased",
+    "other scripts": "FacebookAI/xlm-roberta-base",
+}
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A transformers model and tokenizer, and where they came from. A folder has no revision.
+
+    One network takes over the model's layers and changes them, so it cannot serve a second.
+    """
+
+    name: str
+    revision: str | None
+    signature: float  # tells these weights from another encoder's of the same shape
+    model: Any
+    tokenizer: Any
+
+    @property
+    def max_pieces(self) -> int:
+        """The most word pieces that fit between the two special tokens."""
+        config = self.model.config
+        reserved = 0 if config.model_type == "bert" else config.pad_token_id + 1
+        return int(config.max_position_embeddings - reserved - 2)
+
+
+def encoder_for(texts: Iterable[str]) -> str:
+    """A default encoder for the script that most of the text is in."""
+    letters: Counter[str] = Counter()
+    for character, count in Counter(c for text in texts for c in text).items():
+        if character.isalpha():
+            letters[character_name(character, "").partition(" ")[0]] += count
+    # A Han character says about as much as three letters, and kana mark a text as Japanese.
+    chinese, latin = 3 * letters.pop("CJK", 0), letters.pop("LATIN", 0)
+    other = letters.total() + 8 * (letters["HIRAGANA"] + letters["KATAKANA"])
+    script = max(zip((latin, chinese, other), ("Latin", "Chinese", "other scripts"), strict=True))[1]
+    notices.info("The text is mostly in %s, so the encoder is %s; --encoder changes it", script, _BY_SCRIPT[script])
+    return _BY_SCRIPT[script]
+
+
+def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
+    """Load by hub name or folder. Code in a model's repository is never run."""
+    is_folder = Path(name).is_dir()
+    source: dict[str, Any] = {"trust_remote_code": False} | ({} if is_folder else {"revision": revision})
+    with _loading(name):
+        config = transformers.AutoConfig.from_pretrained(name, **source)
+    if config.model_type not in FAMILIES or getattr(config, "position_embedding_type", "absolute") != "absolute":
+        raise CrowdspanError(
+            f"encoder {name} is a {config.model_type} model; choose one of the families {', '.join(FAMILIES)}"
+        )
+    with _loading(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
+        model, report = transformers.AutoModel.from_pretrained(
+            name, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True, **source
+        )
+        if not is_folder:
+            revision = Path(transformers.utils.cached_file(name, "config.json", revision=revision) or "").parent.name
+    if report["missing_keys"]:
+        raise CrowdspanError(f"encoder {name} lacks the weights {some_of(report['missing_keys'], 2)}; fetch it again")
+    if len(tokenizer) <= len(tokenizer.all_special_ids) or not hasattr(tokenizer, "backend_tokenizer"):
+        raise CrowdspanError(f"encoder {name} has no tokenizer that gives offsets; add its tokenizer.json")
+    signature = float(model.encoder.layer[-1].output.dense.weight.detach().double().abs().sum())
+    return Pretrained(str(Path(name).resolve()) if is_folder else name, revision, signature, model.eval(), tokenizer)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Hide transformers' report on the unused pretraining head, and turn its many kinds of failure into ours."""
+    logging: Any = transformers.logging
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except Exception as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+        raise CrowdspanError(
+            f"cannot load encoder {name}: {cause}; give --encoder a model's name on the hub or its folder"
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

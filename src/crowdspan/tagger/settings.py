@@ -1,0 +1,95 @@
+"""Every choice that shapes a network or its training, and the named presets."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from crowdspan.errors import CrowdspanError
+
+METHODS = ("auto", "gold", "silver", "all", "mv", "lstm-crowd", "lstm-crowd-cat", "bsc-seq", "adapter", "mixup")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are the `auto` preset. Layer counts are from the top, and stop at the encoder's depth."""
+
+    adapted_layers: int = 48
+    conditioned_layers: int = 6
+    bottleneck: int = 128
+    finetune: bool = False
+    lstm_size: int = 256
+    mlp_size: int = 256
+    annotator_size: int = 8
+    word_dropout: float = 0.2
+    constrained: bool = True
+
+    epochs: int = 6
+    min_steps: int = 300
+    patience: int = 3
+    batch_size: int = 16
+    batch_unit: str = "sentences"
+    learning_rate: float = 1e-3
+    encoder_learning_rate: float = 3e-5
+    schedule: str = "linear"
+    averaging: float = 0.5
+    clip: float = 5.0
+    mixup_alpha: float = 0.5
+    mixup_stages: int = 2
+    decoder: str = "expected-f1"
+    cache_megabytes: int = 2048
+
+    def __post_init__(self) -> None:
+        for name, allowed in _CHOICES.items():
+            if getattr(self, name) not in allowed:
+                raise CrowdspanError(f"{name} is {getattr(self, name)!r}; it must be one of {list(allowed)}")
+        for field in fields(self):
+            value, kind = getattr(self, field.name), type(field.default)
+            if type(value) is not kind and not (kind is float and type(value) is int):
+                raise CrowdspanError(f"{field.name} is {value!r}; it must be a value like {json.dumps(field.default)}")
+            if kind in (int, float) and not (value > 0 or (value == 0 and field.name in _MAY_BE_ZERO)):
+                raise CrowdspanError(f"{field.name} is {value}; it must be above 0")
+        if self.word_dropout >= 1:
+            raise CrowdspanError(f"word_dropout is {self.word_dropout}; it must be below 1")
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """A copy with some settings replaced. Naming `epochs` makes it the limit, however small the corpus."""
+        known = [field.name for field in fields(self)]
+        for name in changes:
+            if name not in known:
+                raise CrowdspanError(f"there is no setting {name!r}; choose from {', '.join(known)}")
+        return replace(self, **({"min_steps": 0, **changes} if "epochs" in changes else changes))
+
+
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "batch_unit": ("sentences", "annotations"),
+    "schedule": ("linear", "constant"),
+    "decoder": ("expected-f1", "viterbi"),
+    "mixup_stages": (1, 2),
+}
+_MAY_BE_ZERO = {"adapted_layers", "word_dropout", "min_steps", "averaging", "cache_megabytes"}
+
+PRESETS = {
+    "auto": Settings(),
+    "fast": Settings(adapted_layers=6),
+    # Zhang et al. 2022, section 4.1. It gives no number of epochs: those are from the authors' NER code.
+    "paper": Settings(
+        lstm_size=400,
+        mlp_size=400,
+        constrained=False,
+        epochs=25,
+        min_steps=0,
+        patience=5,
+        batch_size=64,
+        batch_unit="annotations",
+        schedule="constant",
+        averaging=0.0,
+        decoder="viterbi",
+    ),
+}
+
+
+def preset_named(name: str) -> Settings:
+    if name not in PRESETS:
+        raise CrowdspanError(f"there is no preset {name!r}; choose from {', '.join(PRESETS)}")
+    return PRESETS[name]

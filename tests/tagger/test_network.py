@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.taggers.reference import PlainTagger
+from crowdspan import Item
+from crowdspan.tagger import trainer
+from crowdspan.tagger.batches import by_length, shuffled_batches
+from crowdspan.tagger.course import TaggerCourse, with_mixtures
+from crowdspan.tagger.dropout import dropout, word_dropout
+from crowdspan.tagger.hardware import choose_hardware
+from crowdspan.tagger.lessons import lessons_for
+from crowdspan.tagger.model import Tagger
+from crowdspan.tagger.network import trained_weights
+from crowdspan.tagger.pretrained import load_pretrained
+from crowdspan.tagger.settings import PRESETS
+from crowdspan.tagger.training import describe
+
+FLOAT32 = choose_hardware("cpu", "float32")
+
+
+def build(items, encoder, method, preset="paper", **changes):
+    settings = PRESETS[preset].changed({"lstm_size": 8, "mlp_size": 8, "bottleneck": 4, **changes})
+    lessons, pretrained = lessons_for(method, items), load_pretrained(encoder)
+    torch.manual_seed(0)
+    tagger = Tagger(describe(lessons, method, settings, pretrained), pretrained, FLOAT32)
+    return tagger, TaggerCourse(tagger, lessons, [])
+
+
+def twin_in(plain, name):
+    """The reference's parameter that plays the part of the tuned network's `name`."""
+    parts = name.split(".")
+    if parts[0] == "encoder":
+        depth, block = int(parts[2]), parts[3].startswith("output")
+        layer = plain.bert.encoder.layer[depth]
+        norm = (layer.output if block else layer.attention.output).LayerNorm
+        return getattr(plain.adapters[2 * depth + block] if parts[3].endswith("adapter") else norm, parts[4])
+    if "ward" in name:
+        return getattr(plain.lstm, parts[2] + "_reverse" * (parts[1] == "leftward"))
+    return plain.get_parameter(name.removeprefix("head.").removeprefix("crf."))
+
+
+@pytest.mark.parametrize("method", ["adapter", "mixup"])
+def test_tuned_path_gives_the_reference_loss_and_gradients(crowd, encoder, method, monkeypatch):
+    monkeypatch.setattr(trainer, "PASS_SIZE", 200)  # several passes, so that their accumulation is checked too
+    tagger, course = build(crowd[:12], encoder, method, conditioned_layers=2, mixup_stages=1)
+    settings = tagger.description.settings
+    plain = PlainTagger(load_pretrained(encoder).model, len(tagger.tags), len(tagger.annotators), settings).eval()
+    weights = trained_weights(tagger.network)
+    assert len(weights) == len(trained_weights(plain))
+    with torch.no_grad():
+        for name, weight in weights.items():
+            twin_in(plain, name).copy_(weight.add_(0.1 * torch.randn_like(weight)))
+
+    examples = course.examples(0, np.random.default_rng(0))
+    loss = trainer.Trainer(course, settings, FLOAT32, seed=0).backward(examples)
+    expected = plain([(example.window, row) for example in examples for row in example.rows])
+    expected.backward()
+
+    assert loss == pytest.approx(expected.item(), rel=1e-5)
+    for name, weight in weights.items():
+        assert weight.grad.any() or "rank" in name, name
+        torch.testing.assert_close(weight.grad, twin_in(plain, name).grad, atol=2e-5, rtol=1e-3, msg=name)
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
+def test_frozen_encoder_equals_transformers(crowd, make_encoder, family):
+    folder = make_encoder(family)
+    tagger, _ = build(crowd, folder, "all", adapted_layers=0, cache_megabytes=0)
+    windows = [text.windows[0] for text in tagger.splitter.split([Item("1", "the cat 好吃 sees"), Item("2", "a")])]
+    hidden, _ = tagger.frozen.run(windows)
+    for ours, window in zip(hidden, windows, strict=True):
+        theirs = load_pretrained(folder).model(input_ids=torch.tensor(window.ids)[None]).last_hidden_state[0]
+        torch.testing.assert_close(ours[: len(window.ids)], theirs, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("method", "rows"), [("adapter", [10, 10, 30]), ("all", [10] * 3), ("lstm-crowd", [10] * 3)])
+def test_layers_below_the_condition_run_once_a_sentence(crowd, encoder, method, rows):
+    tagger, course = build(crowd[:10], encoder, method, conditioned_layers=1)
+    seen = []
+    for layer in tagger.network.encoder.layers:
+        layer.register_forward_hook(lambda _, __, output: seen.append(len(output)))
+    course.loss(course.examples(0, None))
+    assert seen == rows
+
+
+def test_cached_lower_layers_change_nothing_and_keep_to_their_limit(crowd, encoder):
+    many = [Item(f"{n}-{item.id}", item.text, item.annotations) for n in range(20) for item in crowd]
+    losses, kept = [], []
+    for megabytes in (0, 1, 100):
+        tagger, course = build(many, encoder, "all", adapted_layers=1, cache_megabytes=megabytes)
+        losses.append(course.loss(course.examples(0, None)[::40]).item())
+        kept.append(sum(output.nbytes for output in tagger.frozen._kept.values()))
+    assert losses == pytest.approx([losses[0]] * 3, rel=1e-5)
+    assert 0 == kept[0] < kept[1] <= 2**20 < kept[2]
+
+
+def test_only_adapters_norms_and_the_head_train_unless_fine_tuning(crowd, encoder):
+    def encoder_parts(**changes):
+        names = trained_weights(build(crowd, encoder, "all", **changes)[0].network)
+        return {tuple(name.split(".")[2:4]) for name in names if name.startswith("encoder.layers")}
+
+    parts = ("attention_adapter", "output_adapter", "attention_norm", "output_norm")
+    assert encoder_parts(adapted_layers=2) == {(layer, part) for layer in "12" for part in parts}
+    tuned = encoder_parts(finetune=True)
+    assert ("0", "widen") in tuned
+    assert not any("adapter" in part for _, part in tuned)
+
+
+def test_mixup_blends_two_annotators_of_one_sentence_in_the_second_stage(crowd, encoder):
+    _, course = build(crowd, encoder, "mixup")
+    random = np.random.default_rng(0)
+    assert [len(course.examples(stage, random)[0].rows) for stage in range(course.stages)] == [3, 6]
+    for example in course.examples(0, random):
+        for row in with_mixtures(example, 0.5, random).rows[3:]:
+            assert list(row.annotators.values()) == pytest.approx(row.weights.tolist(), abs=1e-6)
+            assert row.weights.sum() == pytest.approx(1)
+            assert row.paths.tolist() == [example.rows[index].paths[0].tolist() for index in row.annotators]
+
+
+def test_batches_hold_every_example_once_with_little_padding(crowd, encoder):
+    examples = build(crowd, encoder, "adapter")[1].examples(0, None) * 10
+    batches = shuffled_batches(examples, 64, "annotations", np.random.default_rng(0))
+    assert sorted(id(example) for batch in batches for example in batch) == sorted(map(id, examples))
+    assert {sum(example.weight for example in batch) for batch in batches} <= {63, 66}
+    lengths = [[len(example.window.ids) for example in batch] for batch in batches]
+    assert sum(max(batch) * len(batch) for batch in lengths) < 1.1 * sum(map(sum, lengths))
+    assert list(by_length([5, 50, 500, 5], int, 100)) == [[5, 5], [50], [500]]
+
+
+def test_dropout_keeps_the_mean_and_word_dropout_takes_whole_vectors():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(301, 333), 0.1, training=True)
+    assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.005)
+    assert dropped.mean() == pytest.approx(1, abs=0.005)
+    sums = word_dropout(torch.ones(50, 100, 4), 0.2, training=True).sum(2)
+    assert set(sums.unique().tolist()) == {0, 4}
+    assert (sums == 0).float().mean() == pytest.approx(0.2, abs=0.02)
