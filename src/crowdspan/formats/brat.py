@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -32,12 +33,12 @@ def read(sources: Sequence[Source], options: ReadOptions, notes: Notes) -> Itera
     files = [source for source in sources if source.suffix == ".ann"]
     is_ours = any(source.suffix == ".conf" and source.head.startswith(_SIGNATURE) for source in sources)
     restored = unquote if is_ours else str
-    names = _annotators_and_ids([file.path for file in files])
-    drafts, used = Drafts(""), set()
-    for file, (annotator, item_id) in zip(files, names, strict=True):
-        text = _text_of(file, texts)
-        used.add(text.path)
-        draft = drafts.of(restored(item_id), text.whole_text())
+    used = [_text_of(file, texts) for file in files]
+    contents = [sys.intern(text.whole_text()) for text in used]
+    names = _annotators_and_ids([file.path for file in files], contents, notes)
+    drafts = Drafts("")
+    for file, content, (annotator, item_id) in zip(files, contents, names, strict=True):
+        draft = drafts.of(restored(item_id), content)
         marks = [mark._replace(label=restored(mark.label)) for mark in _marks(file, notes)]
         if not marks and options.empty == "unseen":
             notes.add(".ann file", "without spans read as unseen", file.name)
@@ -47,15 +48,14 @@ def read(sources: Sequence[Source], options: ReadOptions, notes: Notes) -> Itera
             notes.add(".ann file", f"{what}; --empty unseen leaves them out", file.name)
         draft.answers.append(Answer(restored(annotator), file.name, marks))
     known = {PurePosixPath(item_id).name for _, item_id in names}
-    for text in texts.values():
-        if text.path not in used:
-            notes.add("text", "without an .ann file read as unseen", text.name)
-            if text.stem not in known:
-                drafts.of(restored(text.stem), text.whole_text())
+    for text in sorted(set(texts.values()) - set(used), key=lambda text: text.path):
+        notes.add("text", "without an .ann file read as unseen", text.name)
+        if text.stem not in known:
+            drafts.of(restored(text.stem), text.whole_text())
     yield from settle(drafts.take(), CODE_POINTS, options, notes)
 
 
-def _annotators_and_ids(paths: list[PurePosixPath]) -> list[tuple[str, str]]:
+def _annotators_and_ids(paths: list[PurePosixPath], contents: list[str], notes: Notes) -> list[tuple[str, str]]:
     """The annotators' folders are those at the depth where most documents recur."""
     if not paths:
         return []
@@ -67,7 +67,11 @@ def _annotators_and_ids(paths: list[PurePosixPath]) -> list[tuple[str, str]]:
         return [(each[n], "/".join(each[1:n] + each[n + 1 :])) for each, n in zip(parts, levels, strict=True)]
 
     splits = [split_at(depth) for depth in range(1, max(2, max(map(len, parts)) - 1))]
-    return min(splits, key=lambda names: len({item_id for _, item_id in names}))
+    best = min(splits, key=lambda names: len(set(zip((item_id for _, item_id in names), contents, strict=True))))
+    if len(splits) > 1:
+        annotators = some_of(dict.fromkeys(annotator for annotator, _ in best))
+        notes.remark(f"the folders {annotators} were taken for the annotators; if they are not, give each annotator's")
+    return best
 
 
 def _text_of(file: Source, texts: dict[PurePosixPath, Source]) -> Source:

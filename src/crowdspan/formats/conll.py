@@ -43,7 +43,7 @@ class _Layout:
 def recognises(source: Source) -> bool:
     """Most lines end in a tag. A question mark ends sentences too, so it proves nothing alone."""
     lines = [line for line in re.split("[\r\n]", source.head)[:2000] if line.strip() and not line.startswith("# ")]
-    rows = [_cells(line)[1:] for line in lines]
+    rows = [_cells(line)[1:] for line in (lines[1:] if lines and _is_heading(_cells(lines[0])) else lines)]
     tagged = [row for row in rows if row and (row[-1] == UNSEEN or split_tag(row[-1]))]
     # Sentences may end in "I-95" too, but not with the same number of words before it.
     widths = Counter(map(len, rows))
@@ -112,15 +112,19 @@ def _is_remark(cells: list[str]) -> bool:
     return cells[0] == "#" and not any(cell == UNSEEN or split_tag(cell) for cell in cells[1:][-1:])
 
 
+def _is_heading(cells: list[str]) -> bool:
+    """Workers may be called B or S, but not O."""
+    has_tags = any(cell in ("O", UNSEEN) or (len(cell) > 1 and split_tag(cell)) for cell in cells[1:])
+    return cells[0].lower() in _TOKEN_HEADINGS and not has_tags
+
+
 def _layout(source: Source, options: ReadOptions, notes: Notes) -> _Layout:
     """What each column holds, judged from the whole file."""
     first = next(_sentences(source), None)
     if first is None:
         return _Layout(0, {}, is_reference=True, has_heading=False, unprefixed=frozenset())
     heading = first.rows[0]
-    has_heading = heading[0].lower() in _TOKEN_HEADINGS and not any(
-        cell == UNSEEN or (split_tag(cell) and (cell == "O" or len(cell) > 1)) for cell in heading[1:]
-    )
+    has_heading = _is_heading(heading)
     values, numbered = _column_values(source, len(heading), skip=has_heading)
     token = int(numbered and len(values) > 2)
     if "text" in options.columns:

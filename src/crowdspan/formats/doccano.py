@@ -70,10 +70,11 @@ def _read_member(source: Source, drafts: Drafts, options: ReadOptions, notes: No
             default_id = f"{source.stem}-{position}" if alone and "annotator" not in record else ""
             item_id = id_of(record, default_id, options.columns.get("item") or (ID_KEY if ID_KEY in record else "id"))
             draft = drafts.of(item_id or None, required(record, text_key, str))
-            draft.meta = draft.meta or _meta(record, text_key)
+            if not draft.answers:
+                draft.meta = _meta(record, text_key)
             _add_answers(record, draft, member, place, options)
         for key in ("relations", "Comments"):
-            if isinstance(record.get(key), list) and record[key]:
+            if record.get(key) and isinstance(record[key], list):
                 notes.add(key.lower().removesuffix("s"), "left out", place, count=len(record[key]))
     if source.stem == _POOLED and member.rows:
         notes.remark(
@@ -89,11 +90,7 @@ def _meta(record: Record, text_key: str) -> Record:
 
 
 def _add_answers(record: Record, draft: Draft, member: _Member, place: str, options: ReadOptions) -> None:
-    keys = [options.columns["label"]] if "label" in options.columns else [*SPAN_KEYS, "annotations"]
-    lists = [record[key] for key in keys if isinstance(record.get(key), list)]
-    if not lists and any(record.get(key) for key in keys):
-        raise CrowdspanError(f"{' or '.join(keys)} must be a list of spans; export a sequence labelling project")
-    spans = max(lists, key=lambda spans: bool(spans) + any(not isinstance(span, str) for span in spans), default=None)
+    spans = _span_list(record, options.columns.get("label"))
     # The server adds Comments, and returns what it was given beside answers that are now other people's.
     untouched = "Comments" not in record
     ours = record[_OURS] if untouched and isinstance(record.get(_OURS), dict) else None
@@ -105,7 +102,11 @@ def _add_answers(record: Record, draft: Draft, member: _Member, place: str, opti
             role = as_role(ours.get("role"), "crowd")
             annotator = id_of(ours, member.source.stem, "annotator")
             draft.answers.append(Answer(annotator, place, [_mark(span) for span in spans or ()], role))
-    elif spans and all(isinstance(span, dict) and span.get("user") is not None for span in spans):
+    elif (
+        spans
+        and isinstance(spans[0], dict)
+        and all(isinstance(span, dict) and span.get("user") is not None for span in spans)
+    ):
         by_user: dict[str, list[Mark]] = defaultdict(list)
         for span in spans:
             by_user[as_name(span["user"], "user")].append(_mark(span))
@@ -116,7 +117,24 @@ def _add_answers(record: Record, draft: Draft, member: _Member, place: str, opti
         member.rows.append((draft, draft.answers[-1]))
 
 
+def _span_list(record: Record, named: str | None) -> list[Any] | None:
+    """A project that also classifies texts has lists of class names beside its list of spans."""
+    found = None
+    for key in (named,) if named else (*SPAN_KEYS, "annotations"):
+        value = record.get(key)
+        if isinstance(value, list) and value and not isinstance(value[0], str):
+            return value
+        if found != [] and value is not None:
+            found = value
+    if found:
+        raise CrowdspanError(f"{shown(found)} is not a list of spans; export a sequence labelling project")
+    return [] if found == [] else None
+
+
 def _mark(span: Any) -> Mark:
+    match span:
+        case [start, end, str(label)] if label and type(start) is type(end) is int:
+            return Mark(start, end, label)
     if isinstance(span, dict):
         span = [span.get("start_offset"), span.get("end_offset"), span.get("label")]
     if not isinstance(span, list) or len(span) != 3:

@@ -6,7 +6,7 @@ few boundaries inside a word.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crowdspan.corpus import Extent
@@ -92,21 +92,19 @@ def _sample(drafts: Sequence[Draft], expected: Counting) -> _Sample:
     """The first spans of each telling kind: invalid ones, those in delicate texts, and the rest."""
     kinds: dict[str, _Sample] = {"invalid": [], "delicate": [], "plain": []}
     for draft in drafts:
-        kind = None
-        for mark, place in _unquoted(draft):
-            kind = kind or ("delicate" if is_delicate(draft.text) else "plain")
+        if not (marks := _unquoted(draft)):
+            continue
+        kind = "delicate" if is_delicate(draft.text) else "plain"
+        for mark, place in marks:
             entries = kinds[kind if expected.locate(draft.text, mark.start, mark.end) else "invalid"]
             if len(entries) < _SAMPLE:
                 entries.append((draft.text, mark, place))
     return [entry for entries in kinds.values() for entry in entries]
 
 
-def _unquoted(draft: Draft) -> Iterator[tuple[Mark, str]]:
-    for answer in draft.answers:
-        if answer.status == "answered":
-            for mark in answer.marks:
-                if not mark.quoted:
-                    yield mark, mark.place or answer.place
+def _unquoted(draft: Draft) -> list[tuple[Mark, str]]:
+    answers = [answer for answer in draft.answers if answer.status == "answered"]
+    return [(mark, mark.place or answer.place) for answer in answers for mark in answer.marks if not mark.quoted]
 
 
 def _contests(sample: _Sample, expected: Counting, rivals: list[Counting]) -> list[_Contest]:

@@ -42,6 +42,7 @@ from crowdspan.formats.sources import Source
 
 _ROLES_KEY = "crowdspan_roles"
 _FLAT_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "was_cancelled")
+_PLAIN_WORD = re.compile(r"[^\s\\\xc0-\u036f]+")
 _REGIONS_CELL = re.compile(r'\s*\[?\s*\{.*"(?:start|labels)"\s*:', re.DOTALL)
 
 
@@ -181,10 +182,12 @@ def _text_key(
     results = _Results(Notes())
     fits: Counter[str] = Counter()
     for task in islice(tasks(results), 2000):
-        quotes = [(mark.start, mark.quoted) for _, answer in task.answers for mark in answer.marks if mark.quoted]
+        marks = [mark for _, answer in task.answers for mark in answer.marks]
+        # Spacing and accents may differ from the text's, so only a quote's plain beginning is looked for.
+        quotes = [(mark.start, word[0]) for mark in marks if (word := _PLAIN_WORD.search(mark.quoted or ""))]
         for key, value in task.data.items():
             if isinstance(value, str) and key != ID_KEY:
-                fits[key] += sum((words in value) + value.startswith(words, start) for start, words in quotes)
+                fits[key] += sum((word in value) + value.startswith(word, start) for start, word in quotes)
     if named := options.columns.get("text"):
         return named, named if named in results.targets else None
     best = [key for key, fit in fits.items() if fit == max(fits.values())]

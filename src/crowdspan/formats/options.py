@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from crowdspan.corpus import NOTHING
 from crowdspan.errors import CrowdspanError
+from crowdspan.formats.counting import CODE_POINTS, parse_counting
 
 EMPTY_MEANINGS = ("nothing", "unseen")
 
@@ -27,6 +28,8 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.empty not in (None, *EMPTY_MEANINGS):
             raise CrowdspanError(f"--empty is {self.empty!r}; it must be {' or '.join(EMPTY_MEANINGS)}")
+        if self.offsets is not None:
+            parse_counting(self.offsets, CODE_POINTS)
         if self.encoding is not None:
             try:
                 "".encode(self.encoding)

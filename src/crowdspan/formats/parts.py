@@ -66,7 +66,9 @@ def _formats(
     name: str, sources: list[Source], forced: str | None, options: ReadOptions, notes: Notes
 ) -> list[tuple[Source, str]]:
     """Each file with its format. A folder's other files, such as a README, are named and left out."""
-    is_brat = forced == "brat" or (not forced and any(source.suffix == ".ann" for source in sources))
+    is_brat = forced == "brat" or (
+        not forced and any(s.suffix == ".ann" or s.path.name == "annotation.conf" for s in sources)
+    )
     if len(sources) == 1 and not is_brat:
         return [(sources[0], forced or detect(sources[0], options))]
     if is_brat:

@@ -76,12 +76,12 @@ def _opened(paths: Paths, options: ReadOptions) -> Iterator[list[Input]]:
 
 
 def _corpus(inputs: Sequence[Input], options: ReadOptions) -> Corpus:
-    with _without_cycle_collection(), noting() as notes:
+    with without_cycle_collection(), noting() as notes:
         return merge(_items(inputs, options), notes, by_text=options.merge_by_text)
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
+def without_cycle_collection() -> Iterator[None]:
     """Items hold no cycles, and searching millions of new objects for some would double the time to read them."""
     was_enabled = gc.isenabled()
     gc.disable()

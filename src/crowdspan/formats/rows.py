@@ -117,7 +117,7 @@ def _even(rows: Rows, header: list[str], room: int, notes: Notes) -> Rows:
             row += [""] * (width - len(row))
         if width > 1 and row[-1].strip() == header[-1] and _trimmed(row) == header:
             notes.add("repeated header", "left out", place)
-        elif any(map(str.strip, row)):
+        elif row[0].strip() or any(map(str.strip, row)):
             yield place, row
 
 

@@ -8,10 +8,10 @@ from functools import cache
 from itertools import product
 from operator import eq
 
-from crowdspan.corpus import Annotation, Extent, Item, Span
+from crowdspan.corpus import Annotation, Extent, Item, Span, SpanKey
 from crowdspan.errors import located
 from crowdspan.formats.answers import Answer, Draft, Mark, refuse
-from crowdspan.formats.counting import CHANGES, SHIFTS, UNITS, Counting, parse_counting
+from crowdspan.formats.counting import CHANGES, CODE_POINTS, SHIFTS, UNITS, UTF16, Counting, parse_counting
 from crowdspan.formats.evidence import choose_counting, is_in_doubt, usual_rivals
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.options import ReadOptions
@@ -58,9 +58,12 @@ class _Settler:
         self.expected, self.unquoted, self.certain, self.habits = expected, unquoted, certain, habits
         self.options, self.notes = options, notes
         self._names: dict[str, str] = {}
+        self._counts_code_points = {expected, unquoted, *habits.values()} <= {CODE_POINTS, UTF16}
+        self._plain_spans: dict[SpanKey, Span] | None = None
 
     def item(self, draft: Draft) -> Item:
         self._supersede(draft.answers)
+        self._plain_spans = {} if self._counts_code_points and not _MAY_MISCOUNT.search(draft.text) else None
         annotations = tuple([self._annotation(answer, draft.text) for answer in draft.answers])
         suggestion = self._annotation(draft.suggestion, draft.text) if draft.suggestion else None
         return Item(
@@ -95,8 +98,23 @@ class _Settler:
         return tidy
 
     def _annotation(self, answer: Answer, text: str) -> Annotation:
-        spans = self._spans(answer, text) if answer.marks else ()
+        spans = (self._as_they_are(answer, text) or self._spans(answer, text)) if answer.marks else ()
         return Annotation(answer.annotator, spans, answer.role, answer.status, score=answer.score, meta=answer.meta)
+
+    def _as_they_are(self, answer: Answer, text: str) -> tuple[Span, ...] | None:
+        """The quick way for most answers: sound spans in order, in a text that every tool counts alike."""
+        if (shared := self._plain_spans) is None:
+            return None
+        spans, previous = [], (0, 0, "")
+        for start, end, label, quoted, score, fragments, _ in answer.marks:
+            key = (start, end, label)
+            if not (key > previous and start < end <= len(text) and self._names.get(label) == label):
+                return None
+            if fragments or score is not None or (quoted and quoted != text[start:end]):
+                return None
+            spans.append(shared.get(key) or shared.setdefault(key, Span(start, end, self._names[label])))
+            previous = key
+        return tuple(spans)
 
     def _spans(self, answer: Answer, text: str) -> tuple[Span, ...]:
         readings = self._readings(answer, text)

@@ -52,11 +52,11 @@ class Source:
     def in_encoding(self, encoding: str | None) -> "Source":
         return Source(self.name, self.path, self._opener, encoding)
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return _valid_unicode(self.path.stem)
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return self.path.suffix.lower()
 

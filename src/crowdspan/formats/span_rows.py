@@ -52,7 +52,7 @@ class SpanRows:
     def drafts(self, rows: Rows) -> list[Draft]:
         for place, row in rows:
             cells = {field: row[column] for field, column in self._fields}
-            if self._is_guarded and "'" in "".join(row):
+            if self._is_guarded and "\0'" in "\0" + "\0".join(row):
                 cells = {field: unguarded(cell) for field, cell in cells.items()}
             try:
                 self._add(cells, place)
@@ -161,7 +161,7 @@ def _whole(cell: str, field: str) -> int:
         return int(cell)
     if match := _WHOLE.fullmatch(cell.strip()):
         return int(match[1])
-    if _EXPONENT.fullmatch(cell) and float(cell).is_integer():
+    if _EXPONENT.fullmatch(cell.strip()) and float(cell).is_integer():
         return int(float(cell))
     # 1.234 can only be a thousand and more, since offsets are whole, but 1.000 may be one.
     if _GROUPED.fullmatch(cell.strip()) and len(cell) < 16 and not re.fullmatch(r"\d+[.,]000", cell.strip()):

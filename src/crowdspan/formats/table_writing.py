@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crowdspan.corpus import Extent, Item
+from crowdspan.errors import CrowdspanError
 from crowdspan.formats.losses import held
 from crowdspan.formats.native import covered_text
 from crowdspan.formats.notes import Notes
 from crowdspan.formats.spreadsheets import Cell, write_rows
+from crowdspan.formats.workbook import MOST_ROWS
 
 HEADER = ("item", "text", "worker", "start", "end", "label", "covered_text", "role", "status")
 
@@ -22,6 +24,9 @@ def write(items: Iterable[Item], path: str | Path, notes: Notes, *, format: str)
         "question": any(item.question for item in items),
         "predicate": any(item.predicate for item in items),
     }
+    rows = sum(sum(len(annotation.spans) or 1 for annotation in item.annotations) or 1 for item in items)
+    if format == "xlsx" and rows >= MOST_ROWS:
+        raise CrowdspanError(f"this takes {rows:,} rows, and an xlsx sheet holds {MOST_ROWS:,}; write CSV")
     optional = [name for name, used in in_use.items() if used]
     write_rows([*HEADER, *optional], _rows(items, optional, notes), path, format=format)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crowdspan import formats
-from crowdspan.formats.reading import Paths
+from crowdspan.formats.reading import Paths, without_cycle_collection
 from crowdspan.formats.writing import output_format
 
 
@@ -24,8 +24,9 @@ def convert(
 ) -> Conversion:
     """Read the inputs, merge the items that they share, and write them in the format `to` or that of the suffix."""
     format_name = output_format(output, to)
-    corpus = formats.read(inputs, reading)
-    formats.write(corpus, output, format=format_name)
-    answers = [answer for item in corpus for answer in item.answers()]
+    with without_cycle_collection():
+        corpus = formats.read(inputs, reading)
+        formats.write(corpus, output, format=format_name)
+        answers = [answer for item in corpus for answer in item.answers()]
     annotators = {answer.annotator for answer in answers}
     return Conversion(format_name, len(corpus), len(answers), len(annotators), sum(len(a.spans) for a in answers))

@@ -1,0 +1,311 @@
+"""The exports of doccano, Label Studio, Prodigy, brat and Mechanical Turk."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from crowdspan import formats
+
+TEXT = "Ada rows to Bath."
+ADA, BATH = [0, 3, "PER"], [12, 16, "LOC"]
+
+
+def row(number, *spans, text=TEXT):
+    return {"id": number, "text": text, "label": list(spans), "Comments": []}
+
+
+def as_csv(rows):
+    out = io.StringIO()
+    csv.writer(out).writerows(rows)
+    return out.getvalue()
+
+
+class TestDoccano:
+    def test_utf16_is_assumed_and_said(self, file, answers, caplog):
+        assert answers(file("kim.jsonl", [row(1, [2, 4, "PER"], text="😀王芳来了吗")])) == {("1", "kim"): ["王芳/PER"]}
+        assert "which the file does not record; --offsets" in caplog.text
+
+    def test_one_proof_settles_the_unit_for_the_whole_export(self, file, answers):
+        members = {
+            "a.jsonl": [row(1, [1, 2, "X"], text="好😡啊")],
+            "b.jsonl": [row(2, [1, 3, "PER"], text="😀王芳来了吗")],
+        }
+        assert answers(file("e.zip", members)) == {("1", "a"): ["😡/X"], ("2", "b"): ["王芳/PER"]}
+
+    def test_the_option_overrules(self, file, answers):
+        path = file("a.jsonl", [row(1, [1, 3, "PER"], text="👩‍🚀王芳来了吗")])
+        assert answers(path, offsets="graphemes") == {("1", "a"): ["王芳/PER"]}
+
+    def test_graphemes_are_suggested(self, file, refusal):
+        spans = [2, 5, "PER"], [14, 18, "LOC"]
+        assert "--offsets graphemes" in refusal(file("a.jsonl", [row(1, *spans, text="👩‍🚀 " + TEXT)]))
+
+    @pytest.mark.parametrize("spans", [([4, 7, "PER"], [16, 20, "LOC"]), ([6, 9, "PER"], [18, 22, "LOC"])])
+    def test_crlf_as_one_or_two(self, file, answers, spans):
+        assert answers(file("a.jsonl", [row(1, *spans, text="a\r\nb\r\n" + TEXT)])) == {
+            ("1", "a"): ["Ada/PER", "Bath/LOC"]
+        }
+
+    def test_a_span_past_the_text_stops_or_rejects_its_whole_answer(self, file, answers, refusal):
+        path = file("a.jsonl", [row(1, ADA, [12, 40, "LOC"]), row(2, ADA)])
+        assert "line 1: span 12-40" in refusal(path)
+        assert answers(path, skip_invalid=True) == {("2", "a"): ["Ada/PER"]}
+
+    def test_a_default_export_needs_the_meaning_of_empty(self, file, answers, refusal):
+        path = file("e.zip", {"admin.jsonl": [row(1), row(2)], "a.jsonl": [row(1, ADA), row(2)]})
+        assert "--empty" in refusal(path)
+        assert answers(path, empty="unseen") == {("1", "a"): ["Ada/PER"]}
+        assert answers(path, empty="nothing") == {("1", "a"): ["Ada/PER"], ("2", "a"): []}
+
+    def test_unfinished_work_is_noticed_in_loose_files(self, file, refusal):
+        paths = [file("a.jsonl", [row(1, ADA), row(2), row(3)]), file("b.jsonl", [row(n, ADA) for n in (1, 2, 3)])]
+        assert "ends with 2 empty rows" in refusal(paths)
+
+    def test_empty_rows_with_no_sign_either_way_get_a_warning(self, file, answers, caplog):
+        assert answers(file("a.jsonl", [row(1), row(2, ADA)]))["1", "a"] == []
+        assert "1 empty row read as nothing found" in caplog.text
+
+    def test_a_confirmed_export_is_taken_at_its_word(self, file, answers, caplog):
+        path = file("e.zip", {"admin.jsonl": "\n", "a.jsonl": [row(1, ADA)], "b.jsonl": [row(1)]})
+        assert answers(path) == {("1", "a"): ["Ada/PER"], ("1", "b"): []}
+        assert not caplog.text
+
+    def test_a_collaborative_export_is_said_to_name_nobody(self, file, answers, caplog):
+        assert answers(file("e.zip", {"all.jsonl": [row(1, ADA, ADA)]})) == {("1", "all"): ["Ada/PER"]}
+        assert "pools everyone's spans" in caplog.text
+
+    def test_the_relation_shape_keeps_nested_spans(self, file, answers, caplog):
+        entities = [{"label": "L", "start_offset": 0, "end_offset": end} for end in (8, 3)]
+        record = {"id": 1, "text": TEXT, "entities": entities, "relations": [{"id": 1}], "Comments": []}
+        assert answers(file("a.jsonl", [record])) == {("1", "a"): ["Ada/L", "Ada rows/L"]}
+        assert "1 relation left out" in caplog.text
+
+    def test_old_exports_name_users_in_their_spans(self, file, answers):
+        marks = [{"label": 4, "start_offset": 0, "end_offset": 3, "user": 2}]
+        records = [
+            {"id": n, "text": TEXT, "annotations": m, "annotation_approver": None} for n, m in enumerate([[], marks])
+        ]
+        assert answers(file("a.jsonl", records)) == {("1", "2"): ["Ada/4"]}
+
+    def test_our_export_after_people_worked_on_it_is_theirs(self, file, answers, tmp_path):
+        formats.write(formats.read(file("model.jsonl", [row("x7", ADA)])), tmp_path / "o.jsonl", format="doccano")
+        returned = json.loads((tmp_path / "o.jsonl").read_text()) | row(1, BATH)
+        assert answers(file("kim.jsonl", [returned])) == {("x7", "kim"): ["Bath/LOC"]}
+
+
+def region(start, end, words, label="PER"):
+    return {"start": start, "end": end, "text": words, "labels": [label]}
+
+
+def submitted(user, *values, **keys):
+    return {"completed_by": user, "result": [{"to_name": "t", "value": value} for value in values], **keys}
+
+
+def task(*annotations, number=1, text=TEXT, **keys):
+    return {"id": number, "data": {"source": "web", "body": text}, "annotations": list(annotations), **keys}
+
+
+class TestLabelStudio:
+    def test_only_submissions_vote(self, file, answers, caplog):
+        ada = region(0, 3, "Ada")
+        others = {"drafts": [submitted(4, ada)], "predictions": [submitted(5, ada, model_version="m")]}
+        record = task(
+            submitted(1, ada, {"choices": ["easy"]}), submitted(2), submitted(3, was_cancelled=True), **others
+        )
+        path = file("e.json", json.dumps([record, task(number=2)]))
+        assert answers(path) == {("1", "1"): ["Ada/PER"], ("1", "2"): []}
+        assert formats.read(path)[0].suggestion.annotator == "m"
+        for counted in ("1 unfinished draft", "1 answer marked as skipped", "1 result other than", "1 prediction"):
+            assert counted in caplog.text
+
+    def test_the_later_of_two_submissions_stands(self, file, answers):
+        late = submitted({"id": 1}, region(12, 16, "Bath"), updated_at="2026-02-02T00:00:00Z")
+        early = submitted(1, region(0, 3, "Ada"), updated_at="2026-01-01T00:00:00Z")
+        assert answers(file("e.json", [task(late, early)])) == {("1", "1"): ["Bath/PER"]}
+
+    @pytest.mark.parametrize(
+        ("text", "value", "extent"),
+        [
+            ("😀😀 Ada x", region(5, 8, "Ada"), (3, 6)),
+            ("😀😀 Ada x", region(3, 6, "Ada"), (3, 6)),
+            ("a\r\n😀 Ada", region(5, 8, "Ada"), (5, 8)),
+            ("a\r\n\r\nAda x", region(3, 6, "Ada"), (5, 8)),
+            ("Zoe\u0308 and Ada", region(8, 11, "Ada"), (9, 12)),
+            ("Zoe\u0308 and Ada", region(0, 3, "Zo\u00eb"), (0, 4)),
+            ("  \nAda x", region(0, 3, "Ada"), (3, 6)),
+            ("Ada\nLee x", region(0, 7, "Ada\\nLee"), (0, 7)),
+            ("Ada  Lee x", region(0, 8, "Ada Lee"), (0, 8)),
+            ("Ada rows", region(0, 3, "Ada "), (0, 3)),
+            ("A &amp; B Ada x", region(6, 9, "Ada"), (10, 13)),
+            ("to Ada", region(3, 20, "Ada"), (3, 6)),
+        ],
+    )
+    def test_the_quoted_words_decide(self, file, text, value, extent):
+        (found,) = formats.read(file("e.json", [task(submitted(1, value), text=text)]))
+        assert found.text == text
+        assert found.annotations[0].keys == {(*extent, "PER")}
+
+    def test_a_recurring_word_follows_what_its_annotator_proved_elsewhere(self, file):
+        laugh = region(2, 4, "哈哈")
+        tasks = [
+            task(submitted(1, laugh), submitted(2, laugh), text="😀哈哈哈哈"),
+            task(submitted(1, region(2, 3, "好")), number=2, text="😀好的"),
+        ]
+        assert [a.spans[0].start for a in formats.read(file("e.json", tasks))[0].annotations] == [1, 2]
+
+    @pytest.mark.parametrize(
+        ("value", "message"),
+        [
+            (region(4, 7, "Ada"), "covers 'row' but the file says 'Ada'"),
+            (region("/p[1]/text()[1]", "/p[1]/text()[1]", "Ada"), "XPaths"),
+            ({"choices": ["good"]}, "none is a span"),
+        ],
+    )
+    def test_refusals(self, file, refusal, value, message):
+        assert message in refusal(file("e.json", [task(submitted(1, value))]), columns={"text": "body"})
+
+    def test_spans_on_two_texts(self, file, answers, refusal):
+        results = [{"to_name": "title", "value": region(0, 2, "Hi")}, {"to_name": "body", "value": region(0, 3, "Ada")}]
+        path = file(
+            "e.json",
+            [{"id": 1, "data": {"title": "Hi", "body": TEXT}, "annotations": [{"completed_by": 1, "result": results}]}],
+        )
+        assert "--column text=" in refusal(path)
+        assert answers(path, columns={"text": "body"}) == {("1", "1"): ["Ada/PER"]}
+
+    def test_ground_truth_is_an_experts(self, file):
+        record = task(submitted(1, region(0, 3, "Ada"), ground_truth=True))
+        assert formats.read(file("e.json", [record]))[0].expert_answer.annotator == "1"
+
+    def test_flat_exports_with_keys_of_the_projects_own(self, file, answers):
+        header = ["id", "sid", "post", "annotator", "annotation_id", "lead_time", "ner"]
+        rows = [
+            [1, "s", TEXT, 2, 9, 1.5, None],
+            [1, "s", TEXT, 3, 8, 1.5, [region(0, 3, "Ada")]],
+            [2, "s", "Untouched"],
+        ]
+        records = [{k: v for k, v in zip(header, each, strict=False) if v} for each in rows]
+        table = [header, *([json.dumps(v) if isinstance(v, list) else v for v in each] for each in rows)]
+        for path in (file("min.json", json.dumps(records)), file("e.csv", as_csv(table))):
+            assert answers(path) == {("1", "2"): [], ("1", "3"): ["Ada/PER"]}
+            assert formats.read(path)[1].annotations == ()
+
+
+def decision(session, verdict, time, *spans, **keys):
+    marked = {"spans": [dict(zip(("start", "end", "label"), span, strict=True)) for span in spans]} if spans else {}
+    return {
+        "text": TEXT,
+        "_input_hash": -5,
+        "answer": verdict,
+        "_timestamp": time,
+        "_annotator_id": session,
+        **marked,
+        **keys,
+    }
+
+
+class TestProdigy:
+    def test_the_latest_verdict_stands(self, file, answers):
+        rows = [decision("d-a", "accept", 9, BATH), decision("d-a", "accept", 1, ADA), decision("d-b", "accept", 1)]
+        rows += [decision("d-c", "accept", 1, ADA), decision("d-c", "reject", 2, ADA), decision("d-d", "ignore", 1)]
+        assert answers(file("db.jsonl", rows)) == {("-5", "d-a"): ["Bath/LOC"], ("-5", "d-b"): []}
+
+    @pytest.mark.parametrize("keys", [{"_is_binary": True}, {"_view_id": "ner"}, {"_view_id": "choice"}])
+    def test_partial_decisions_are_no_answers(self, file, answers, refusal, keys):
+        path = file("db.jsonl", [decision("a", "accept", 1, ADA, **keys)])
+        assert "line 1: " in refusal(path)
+        assert answers(path, skip_invalid=True) == {}
+
+    def test_a_task_that_nobody_answered_is_unseen(self, file, answers):
+        assert answers(file("db.jsonl", [decision("a", None, 1, ADA)])) == {}
+
+
+class TestBrat:
+    def test_each_annotator_may_count_crlf_differently(self, file, answers, tmp_path):
+        for name, line in (("a", "T1\tLOC 15 19\tBath\n"), ("b", "T1\tLOC 16 20\tBath\r\n")):
+            file(f"{name}/week1/d.txt", "Hi\r\n" + TEXT)
+            file(f"{name}/week1/d.ann", line)
+        assert answers(tmp_path) == {("week1/d", "a"): ["Bath/LOC"], ("week1/d", "b"): ["Bath/LOC"]}
+
+    def test_annotators_below_batches_sharing_one_text(self, file, answers, tmp_path):
+        for batch in "xy":
+            file(f"{batch}/d.txt", TEXT + batch)
+            for name in "ab":
+                file(f"{batch}/{name}/d.ann", "T1\tPER 0 3\tAda\n")
+        assert set(answers(tmp_path)) == {("x/d", "a"), ("x/d", "b"), ("y/d", "a"), ("y/d", "b")}
+
+    @pytest.mark.parametrize(("text", "line"), [(TEXT, "0 2"), ("\ufeff" + TEXT, "1 4"), (TEXT, "1 3")])
+    def test_shifts_are_repaired_and_counted(self, file, answers, text, line, caplog):
+        paths = [file("kim/d.ann", f"T1\tPER {line}\tAda\n"), file("kim/d.txt", text)]
+        assert answers(paths) == {("d", "kim"): ["Ada/PER"]}
+        assert len(formats.read(paths)) == 1
+        assert "1 span moved" in caplog.text
+
+    def test_fragments_stay_apart_unless_only_a_line_end_parts_them(self, file, caplog):
+        file("k/d.txt", "Ada rows\nto Bath.")
+        lines = "T1\tX 0 3;12 16\tAda Bath\nT2\tY 4 8;9 11\trows to\nR1\tIn Arg1:T1 Arg2:T2\n"
+        assert [span.pieces for span in formats.read(file("k/d.ann", lines))[0].annotations[0].spans] == [
+            ((0, 3), (12, 16)),
+            ((4, 11),),
+        ]
+        assert "1 broken span" in caplog.text
+        assert "1 line for a relation" in caplog.text
+
+    def test_empty_and_absent_files(self, file, answers, tmp_path):
+        file("k/d.txt", TEXT)
+        file("k/d.ann", "")
+        file("k/never.txt", TEXT)
+        assert answers(tmp_path) == {("d", "k"): []}
+        assert answers(tmp_path, empty="unseen") == {}
+
+    def test_refusals(self, file, refusal):
+        assert "has no d.txt" in refusal(file("k/d.ann", "T1\tPER 4 7\tAda\n"))
+        file("k/d.txt", TEXT)
+        assert "d.ann, line 1 (T1): span 4-7" in refusal(file("k/d.ann", "T1\tPER 4 7\tAda\n"))
+        assert "not brat's form" in refusal(file("k/d.ann", "T1\tPER zero\n"))
+
+
+def form(*entities):
+    return json.dumps([{"ner": {"entities": [{"startOffset": s, "endOffset": e, "label": x} for s, e, x in entities]}}])
+
+
+class TestMechanicalTurk:
+    HEADER = (
+        "HITId",
+        "WorkerId",
+        "AssignmentStatus",
+        "Input.topic",
+        "Input.text",
+        "Answer.taskAnswers",
+        "Approve",
+        "Reject",
+    )
+
+    def batch(self, file, *rows):
+        return file(
+            "batch.csv", as_csv([self.HEADER, *(["H", w, s, "t", "😀 " + TEXT, *rest] for w, s, *rest in rows)])
+        )
+
+    def test_rejections_do_not_vote(self, file, answers, caplog):
+        ada = form((3, 6, "PER"))
+        rows = (
+            ("A", "Approved", ada),
+            ("B", "Submitted", form()),
+            ("C", "Rejected", "{"),
+            ("D", "Submitted", ada, "", "spam"),
+        )
+        assert answers(self.batch(file, *rows)) == {("H", "A"): ["Ada/PER"], ("H", "B"): []}
+        assert "2 answers rejected" in caplog.text
+
+    @pytest.mark.parametrize("cell", ["", "[]", "{}", '[{"comment": "hi"}]'])
+    def test_a_missing_list_is_not_nothing_found(self, file, refusal, cell):
+        assert "line 2: the answer holds no list of entities" in refusal(self.batch(file, ("A", "Approved", cell)))
+
+    def test_entities_in_a_column_of_their_own(self, file, answers):
+        rows = [
+            ["HITId", "WorkerId", "Input.line", "Answer.note", "Answer.ner.entities"],
+            ["H", "A", TEXT, "[sic]", "[]"],
+        ]
+        assert answers(file("b.csv", as_csv(rows))) == {("H", "A"): []}
