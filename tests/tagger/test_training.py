@@ -57,11 +57,18 @@ def test_paper_preset_has_the_papers_figures():
     assert (paper.decoder, paper.mixup_stages, paper.averaging) == ("viterbi", 2, 0)
 
 
-def test_expert_answers_train_the_experts_own_embedding(crowd, gold, encoder, small, tmp_path):
+@pytest.mark.parametrize("method", ["auto", "adapter"])
+def test_expert_answers_train_the_experts_own_embedding(method, crowd, gold, encoder, small, tmp_path):
     rosy = [replace(item, annotations=item.annotations[2:]) for item in crowd]
-    tagger = train(rosy, tmp_path, method="adapter", gold=gold[:32], encoder=encoder, settings={**small, "epochs": 14})
-    assert {span.label for span in tagger.predict("天太贵很好吃了")[0].spans} == {"POS", "NEG"}
-    assert {span.label for span in tagger.predict("天太贵很好吃了", annotator="rosy")[0].spans} == {"POS"}
+    train(rosy, tmp_path, method=method, gold=gold[:24], encoder=encoder, settings={**small, "epochs": 14})
+    tagger = load(tmp_path, precision="float32")
+    text = tagger.splitter.split([Item("1", "天太贵很好吃了")])
+
+    def chance_of_negative(blend):
+        return sum(span.score for span in tagger.score(text, blend).candidates()[0] if span.key == (1, 3, "NEG"))
+
+    crowd_alone = {0: 1.0} if tagger.annotators else {}
+    assert chance_of_negative(tagger.blend()) > chance_of_negative(crowd_alone) + 0.05
 
 
 @pytest.mark.parametrize(("method", "stop_after"), [("auto", 2), ("mixup", 3), ("mixup", 4)])

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from crowdspan.aggregate import aggregate
 from crowdspan.corpus import Annotation, Item, Span
@@ -89,11 +89,18 @@ def answers_like(candidates: Sequence[Span]) -> Weighted:
 
     A CRF can learn from whole answers only. Overlapping candidates whose probabilities exceed 1 yield to the likelier.
     """
+    taken: Counter[int] = Counter()
+    counts = {}
+    for span in sorted(candidates, key=lambda span: (-(span.score or 0.0), span.key)):
+        characters = range(span.start, span.end)
+        count = min(round((span.score or 0.0) * _DRAWS), _DRAWS - max(taken[at] for at in characters))
+        taken.update(dict.fromkeys(characters, count))
+        counts[span.key] = count
+    # From left to right there is always room, since no character is claimed more often than there are draws.
     chance = random.Random(0)
     draws: list[list[Span]] = [[] for _ in range(_DRAWS)]
-    for span in sorted(candidates, key=lambda span: (-(span.score or 0.0), span.key)):
-        free = [draw for draw in draws if all(other.end <= span.start or span.end <= other.start for other in draw)]
-        plain = replace(span, score=None)
-        for draw in chance.sample(free, min(round((span.score or 0.0) * _DRAWS), len(free))):
-            draw.append(plain)
+    for key, count in sorted(counts.items()):
+        span = Span(*key)
+        for draw in chance.sample([draw for draw in draws if not draw or draw[-1].end <= span.start], count):
+            draw.append(span)
     return tuple((count / _DRAWS, spans) for spans, count in Counter(map(tuple, draws)).items())
