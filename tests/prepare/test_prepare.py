@@ -126,6 +126,11 @@ def test_items_on_standard_output_are_not_mixed_with_the_counts(cli, tmp_path):
     assert "items written" in outcome.err
 
 
+def test_another_script_gets_a_hint(prepare):
+    assert "--language any" in prepare("Суп был очень вкусный").err
+    assert prepare(None, "--language", "any").texts == ["Суп был очень вкусный"]
+
+
 def test_the_raw_posts_are_never_replaced(prepare, tmp_path):
     assert "also an input" in prepare('{"text": "好"}', name="items.jsonl", code=1).err
     assert (tmp_path / "items.jsonl").read_text() == '{"text": "好"}'

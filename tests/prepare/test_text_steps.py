@@ -57,6 +57,9 @@ debris = st.lists(st.sampled_from(DEBRIS), max_size=25).map("".join)
         ("See https://example.org/a_b. It is great (www.example.org/x)", "See. It is great"),
         ("So good pic.twitter.com/Ab3", "So good"),
         ("太感人了 O网页链接 L阿花的微博视频 \u200b", "太感人了"),
+        ("写得真好 O一家面馆的三十年 \u200b", "写得真好"),
+        ("真有才#旅行##美食# 下次还去", "真有才 下次还去"),
+        ("\x1b[32m很好\x1b[0m\0", "很好"),
         ("作息越来越乱 ...展开全文c", "作息越来越乱"),
         ("#武汉加油# #抗疫# 医生辛苦了！#致敬##平安#", "医生辛苦了！"),
         ("#武汉加油#医生辛苦了", "武汉加油 医生辛苦了"),
@@ -78,6 +81,7 @@ def test_debris_is_cleaned(raw, expected):
 @pytest.mark.parametrize(
     "text",
     [
+        "急需 O型血的志愿者",
         "C# and F# are #1 at 10:30:15",
         "Write to ann.lee@example.org or 张三@example.org today",
         "He said [sic] that a<b and b>c, 3 @ $5",

@@ -45,7 +45,7 @@ class Lineup:
 
     def pairs(self) -> list[Pair]:
         """Every item of the reference with the one answer that each file gives."""
-        pairs = [Pair(gold, _reference(gold), other and _prediction(other)) for gold, other in self._rows]
+        pairs = [Pair(gold, _reference(gold), _prediction(other)) for gold, other in self._rows]
         if accepted := [o.id for _, o in self._rows if o and o.accepted and not o.expert_answer]:
             _notice("scored the router's accepted answer for %s (%s)", accepted)
         return _with_misses_reported(pairs)
@@ -78,7 +78,7 @@ class Lineup:
         found = defaultdict(list)
         for gold, other in self._rows:
             for name, answer in _last_answers(gold).items():
-                found[name].append(Pair(gold, answer, other and _prediction(other)))
+                found[name].append(Pair(gold, answer, _prediction(other)))
         return found
 
     def _of_each(self) -> dict[str, list[Pair]]:
@@ -108,7 +108,9 @@ def _reference(item: Item) -> Annotation:
     return item.expert_answer or item.answers()[0]
 
 
-def _prediction(item: Item) -> Annotation | None:
+def _prediction(item: Item | None) -> Annotation | None:
+    if item is None:
+        return None
     if settled := item.expert_answer or item.accepted:
         return settled
     if _is_crowd(item):

@@ -16,7 +16,9 @@ _TOPIC = rf"[#＃](?!\s)[^#＃\n{_GAP}]{{1,60}}(?<!\s)[#＃]"
 _HASHTAG = r"(?<![A-Za-z0-9&])[#＃](?=\d*[^\W\d])"
 _LATIN_EMOTICONS = "doge|good|ok|no|haha|yeah|awsl|smile|cry|facepalm|thumbsup|lol|sob|grin|heart"
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ue000-\uf8ff\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ue000-\uf8ff\ufeff]"
+)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]|<br ?/?>|</p>", re.IGNORECASE)
 _SPACES = re.compile(r"[^\S\n]+")
@@ -33,13 +35,14 @@ def _topic_words(match: re.Match[str]) -> str:
 
 
 def _tags_after_the_text(match: re.Match[str]) -> str:
-    """A run of tags goes if it closes a line and is no part of the last sentence."""
+    """A run of tags goes if it closes a line or a phrase, and is no part of the sentence before it."""
     text = match.string
     before = text[max(0, match.start() - 40) : match.start()]
     last = before.rstrip(" " + _GAP)[-1:]
     is_weibo = re.match(_TOPIC, match[0]) is not None
     is_apart = not last.isalnum() or (is_weibo and before[-1] != last) or match[0].count("#") > 1 + is_weibo
-    return _GAP if is_apart and text[match.end() : match.end() + 1] in ("", "\n") else match[0]
+    closes = text[match.end() : match.end() + 1] in ("", "\n") or ("##" in match[0] and match[0][-1] in " " + _GAP)
+    return _GAP if is_apart and closes else match[0]
 
 
 _RULES: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
@@ -53,6 +56,8 @@ _RULES: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
         _GAP,
     ),
     ("link", rf"O?网页链接|(?<![A-Za-z])L{_NAME}的(?:微博|秒拍)视频", _GAP),
+    # Weibo's link icon is copied as the letter O, before the title of the page.
+    ("link", rf"(?<=[ {_GAP}#。！？】》])O(?![型形])[{HAN}【《][^\n#。]{{4,60}}$", _GAP),
     ("link", r"(?:\.{3}|…{1,2}) ?(?:展开)?全文c?(?!\w)|(?:展开|收起)全文[cd]?", _GAP),
     ("repost", rf"^{_BLANK}*(?:转发微博|轉發微博|Repost|分享图片)[。.]?{_BLANK}*$", _GAP),
     # A name ends at a space or a colon. Where none follows, only a short or Latin one can be told from the text.

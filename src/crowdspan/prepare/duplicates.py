@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 
 from crowdspan.prepare.style import words
 
-_NEGATION = re.compile(r"[不没沒别未无無非]|not|no|never|cannot|\w+n't")
+_NEGATION = re.compile(r"[不没沒别未无無]|\b(?:not|no|never|cannot)\b|n't\b")
 # In text made from templates no pair is rare. Looking back only this far keeps the time linear there.
 _LOOK_BACK = 100
 _ROUNDING = 1e-9
@@ -29,7 +29,7 @@ def near_duplicates(texts: Sequence[str], similarity: float) -> dict[int, int]:
         units = words(text) or [text]
         neighbours = pairwise(units if len(units) > 1 else [*units, ""])
         pairs.append(tuple({numbers.setdefault(pair, len(numbers)) for pair in neighbours}))
-        negations.append(sum(_NEGATION.fullmatch(unit) is not None for unit in units))
+        negations.append(len(_NEGATION.findall(" ".join(units))))
     frequency = Counter(chain.from_iterable(pairs))
     holders: dict[int, list[int]] = defaultdict(list)
     originals = {}

@@ -66,7 +66,8 @@ class HubClassifier:
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
     logging: Any = transformers.logging
-    verbosity = logging.get_verbosity()
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
     # Its report on missing weights is a screenful, and one line about them follows.
     logging.set_verbosity_error()
     try:
@@ -80,3 +81,5 @@ def _loading(name: str) -> Iterator[None]:
         ) from error
     finally:
         logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

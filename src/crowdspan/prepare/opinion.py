@@ -58,6 +58,7 @@ class TaggerModel:
     """A sentence's score is the number of spans that the tagger expects in it, which is what dropping it costs."""
 
     tagger: "Tagger"
+    # On the selection sets this loses half of MAX_LOSS or less, which leaves room for other text.
     default_threshold: float = 0.2
 
     def scores(self, texts: Sequence[str]) -> list[float]:

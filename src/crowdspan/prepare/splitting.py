@@ -12,7 +12,7 @@ _WRAP = re.compile(r"(?<=[a-z,]) ?\r?\n ?(?=[a-z])")
 _END = re.compile(rf"(?P<marks>[。！？!?.…]+)(?P<closers>[”’」』）)】\"']*)(?: ?[{_EMOJI}])*")
 _PAIRS = ("“”", "「」", "『』", "《》", "（）", "()", "【】", '""')
 # A longer quotation is a passage of several sentences, or a mark that was never closed.
-_ENCLOSED = re.compile("|".join(f"[{a}][^{a}{b}]{{0,{200 if a == b else 80}}}[{b}]" for a, b in _PAIRS))
+_ENCLOSED = re.compile("|".join(f"[{a}][^{a}{b}]{{0,{200 if a == b else 80}}}[{b}]" for a, b in map(tuple, _PAIRS)))
 _HAN = re.compile(f"[{HAN}]")
 _SPEAKER = re.compile(r"\w{0,10}(?:说|问|道|喊|答|表示)[。，]")
 _LAST_WORD = re.compile(r"[A-Za-z0-9.']*$")

@@ -15,6 +15,7 @@ _NATIVE = {
 }
 LANGUAGES = tuple(_NATIVE)
 _PUNCTUATION = frozenset(",.!?;:'\"()-，。！？；：、“”‘’（）《》【】「」…—～~·")
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _WORD = re.compile(rf"[{HAN}\u3040-\u30ff]|[^\W_{HAN}\u3040-\u30ff]+(?:'[a-z]+)?")
 
 
@@ -26,7 +27,10 @@ def words(text: str) -> list[str]:
 def foreign_share(text: str, language: str) -> float:
     """The share of symbols, numbers and other scripts. A word weighs as two characters, and punctuation as none."""
     text = MASK.sub(" ", text)
-    native = foreign = 0
+    # Each Han character is a token, and counting them is far quicker than visiting them.
+    han = sum(map(len, _HAN_RUN.findall(text)))
+    native, foreign = (0, han) if language == "en" else (han, 0)
+    text = _HAN_RUN.sub(" ", text)
     for start, end in tokenize(text):
         if text[start] not in _PUNCTUATION:
             weight = 2 if end - start > 1 and text[start].isalpha() else 1

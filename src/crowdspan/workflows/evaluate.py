@@ -103,17 +103,18 @@ def evaluate(
     systems = {name: _System(pairs) for name, pairs in by_annotator.items()}
     first = _System([pair for pairs in by_annotator.values() for pair in pairs] or lineup.pairs())
     _notice_foreign_labels(first.judged)
-    second = None
+    second = comparison = None
     if compare is not None:
         with located("the predictions to compare with"):
             second = _System(_answers_to(first.pairs, _with_arguments(compare) if has_roles else compare))
+        comparison = Comparison(second.figures(), first.lead_over(second, seed), second.breakdowns(by))
     return Evaluation(
         **vars(first.figures()),
         annotators={name: system.figures() for name, system in systems.items() if each},
         breakdowns=first.breakdowns(by),
         intervals=first.intervals(seed) if intervals else {},
-        comparison=second and Comparison(second.figures(), first.lead_over(second, seed), second.breakdowns(by)),
-        examples=differing_examples(first.pairs, second and second.pairs, _is_right, examples),
+        comparison=comparison,
+        examples=differing_examples(first.pairs, second.pairs if second else None, _is_right, examples),
         end_to_end=_end_to_end(predicted, gold) if has_roles and not by_annotator else None,
     )
 

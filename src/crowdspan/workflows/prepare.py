@@ -28,6 +28,8 @@ def prepare(
     result = prepare_posts(read_posts(paths, reading or ReadOptions()), settings or Settings(), opinion)
     if not result.posts:
         raise CrowdspanError(f"there are no posts in {', '.join(map(str, paths))}; give a post a line, row or record")
+    if 2 * result.removed_by_reason["foreign symbols"] > result.sentences:
+        notices.warning("most sentences were removed as foreign; for another language give --language any")
     if not result.items:
         notices.warning("every post was removed; --removed FILE gives the reason for each")
     return result
