@@ -1,3 +1,261 @@
+"""`crowdspan project ...` and `crowdspan serve`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
 import typer
+from rich.table import Table
+
+from crowdspan.cli.inputs import reads_input
+from crowdspan.cli.output import console, percent, print_json
+from crowdspan.cli.project_options import takes_settings
+from crowdspan.errors import CrowdspanError, counted, notices, some_of
+from crowdspan.formats import ReadOptions
+
+if TYPE_CHECKING:
+    from crowdspan.project.overview import Overview
 
 app = typer.Typer()
+project = typer.Typer(no_args_is_help=True, help="Set up and manage an annotation campaign.")
+app.add_typer(project, name="project")
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write; - is standard output.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Names = Annotated[list[str], typer.Argument(help="People's names, as `project status` lists them.")]
+
+
+@project.command()
+@takes_settings
+def init(
+    folder: Folder,
+    database: Annotated[str | None, typer.Option(metavar="URL", help="A PostgreSQL database, not SQLite.")] = None,
+    *,
+    settings: dict[str, Any],
+) -> None:
+    """Make a project, and print its lead's link.
+
+    Example: crowdspan project init campaign --labels POS,NEG
+    """
+    from crowdspan.workflows import project
+
+    defaults: dict[str, Any] = {"title": folder.resolve().name[:100] or "Annotation"}
+    if settings.get("routing"):
+        defaults.update(min_workers=1, max_workers=5)
+    lead = project.init(folder, defaults | settings, database=database)
+    notices.info(
+        "Made %s. Next: `project add`, `project invite` and `serve`. This link signs you in as its lead:", folder
+    )
+    print(lead.url)
+
+
+@project.command("set")
+@takes_settings
+def set_(folder: Folder, *, settings: dict[str, Any]) -> None:
+    """Change settings, also while the project is served, and print them all.
+
+    Example: crowdspan project set campaign --routing --budget 20000 --redundancy 1-5
+    """
+    from crowdspan.workflows import project
+
+    print_json(project.configure(folder, settings).model_dump())
+
+
+@project.command()
+@reads_input
+def add(
+    folder: Folder,
+    inputs: Annotated[list[Path], typer.Argument(metavar="ITEMS...", help="Files of items, in any format.")],
+    purpose: Annotated[
+        Literal["work", "example", "test", "check"],
+        typer.Option("--as", help="Items to annotate, or expert answers for the tutorial, the test or the checks."),
+    ] = "work",
+    suggest: Annotated[bool, typer.Option("--suggest", help="Show workers each item's model annotation.")] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Add items. Answers that they already have count like any others.
+
+    Example: crowdspan project add campaign items.jsonl
+    """
+    from crowdspan.workflows import project
+
+    done = project.add(folder, inputs, purpose=purpose, suggest=suggest, reading=reading)
+    with_answers = f", with {counted(done.answers, 'answer')}" if done.answers else ""
+    notices.info("Added %s%s.", counted(done.added, "item"), with_answers)
+    if done.known and purpose != "work":
+        notices.info("Now %ss too: %s that the project already had.", purpose, counted(done.known, "item"))
+
+
+@project.command()
+def invite(
+    folder: Folder,
+    role: Annotated[Literal["worker", "expert", "lead"], typer.Option(help="What the link allows.")] = "worker",
+    name: Annotated[str | None, typer.Option(help="The person's name; for a known one, a new link.")] = None,
+    count: Annotated[int, typer.Option(help="How many unnamed people to invite.")] = 1,
+    campaign: Annotated[bool, typer.Option("--campaign", help="One link for all of a platform's workers.")] = False,
+    completion_code: Annotated[str | None, typer.Option(help="The campaign's code; else each gets their own.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print invitation links, one a line. They cannot be shown again.
+
+    Example: crowdspan project invite campaign --role worker --count 70
+    """
+    from crowdspan.workflows import project
+
+    made = project.invite(folder, role=role, name=name, count=count, campaign=campaign, completion_code=completion_code)
+    if as_json:
+        print_json([asdict(invited) for invited in made])
+        return
+    if campaign:
+        notices.info("Add ?participant=ID to this link, or let the platform add its own parameter for the id:")
+    else:
+        notices.info("Invited %s:", some_of(invited.name for invited in made))
+    print("\n".join(invited.url for invited in made))
+
+
+@project.command()
+def status(folder: Folder, as_json: AsJson = False) -> None:
+    """Show progress, spend, people and links."""
+    from crowdspan.workflows import project
+
+    overview = project.status(folder)
+    if as_json:
+        print_json({**asdict(overview), "settings": overview.settings.model_dump()})
+    else:
+        _print_status(overview)
+
+
+@project.command()
+def export(
+    folder: Folder,
+    output: Output,
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help="As for `convert`; else by the suffix.")] = None,
+    what: Annotated[
+        Literal["answers", "history", "final"],
+        typer.Option(help="Everyone's latest answers; with their earlier ones; or one final answer an item."),
+    ] = "answers",
+) -> None:
+    """Write the data as it stands. The server may go on running.
+
+    Example: crowdspan project export campaign -o crowd.jsonl
+    """
+    from crowdspan.workflows import project
+
+    notices.info("Exported %s.", counted(project.export(folder, output, format=to, what=what), "item"))
+
+
+@project.command()
+def payments(folder: Folder, output: Output) -> None:
+    """Write what each person is owed, as CSV or xlsx."""
+    from crowdspan.workflows import project
+
+    notices.info("%s is owed in all.", _money(project.payments(folder, output)))
+
+
+@project.command()
+def pause(folder: Folder, names: Names) -> None:
+    """Stop giving people work. Their answers still count."""
+    from crowdspan.workflows import project
+
+    notices.info("Paused %s.", some_of(project.set_standing(folder, names, "paused")))
+
+
+@project.command()
+def exclude(
+    folder: Folder,
+    names: Annotated[list[str] | None, typer.Argument(help="People's names.")] = None,
+    quitters: Annotated[bool, typer.Option("--quitters", help="All who quit their first batch.")] = False,
+) -> None:
+    """Exclude people. Their answers are kept but stop voting, and their slots reopen."""
+    from crowdspan.workflows import project
+
+    if not names and not quitters:
+        raise CrowdspanError("nobody was named; give names, or --quitters")
+    excluded = project.set_standing(folder, names or [], "excluded", quitters=quitters)
+    notices.info("Excluded %s.", some_of(excluded) or "nobody")
+
+
+@project.command()
+def resume(folder: Folder, names: Names) -> None:
+    """Undo a pause or an exclusion."""
+    from crowdspan.workflows import project
+
+    notices.info("Restored %s.", some_of(project.set_standing(folder, names, "active")))
+
+
+@project.command()
+def admit(folder: Folder) -> None:
+    """Make the best-N cut among those who passed the test."""
+    from crowdspan.workflows import project
+
+    notices.info("Admitted %s.", some_of(project.admit(folder)) or "nobody")
+
+
+@project.command()
+def revoke(
+    folder: Folder, link: Annotated[int, typer.Argument(max=2**31 - 1, help="Its number in `project status`.")]
+) -> None:
+    """Revoke a link."""
+    from crowdspan.workflows import project
+
+    project.revoke(folder, link)
+    notices.info("Revoked link %d.", link)
+
+
+@app.command()
+def serve(
+    folder: Folder,
+    host: Annotated[str, typer.Option(help="The address to listen on; only this machine by default.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8000,
+    url: Annotated[str | None, typer.Option(help="The public address, when behind a proxy.")] = None,
+    processes: Annotated[int, typer.Option(min=1, help="Web processes; more than one needs PostgreSQL.")] = 1,
+    rate_limit: Annotated[float, typer.Option(min=1, help="Requests a second that one person may make.")] = 20,
+) -> None:
+    """Serve a project to its workers, experts and lead.
+
+    Example: crowdspan serve campaign
+    """
+    from crowdspan.web.server import serve
+
+    serve(folder, host=host, port=port, url=url, process_count=processes, rate_limit=rate_limit)
+
+
+def _money(amount: float) -> str:
+    return f"{amount:,.2f}"
+
+
+def _print_status(overview: "Overview") -> None:
+    progress, spend, out = overview.progress, overview.spend, console()
+    budget = "" if spend.budget is None else f" of a budget of {_money(spend.budget)}"
+    lines = [
+        f"{overview.settings.title}: {progress.done:,} of {counted(progress.items, 'item')} done, "
+        f"with {counted(progress.answers, 'crowd answer')} and {progress.settled_by_experts:,} settled by experts",
+        f"Waiting: {progress.not_started:,} not started, {progress.with_crowd:,} for workers, "
+        f"{progress.with_router:,} for the router, {progress.with_experts:,} for experts",
+        f"Tutorial examples: {progress.examples:,}. Test items: {progress.tests:,}. Hidden checks: {progress.checks:,}",
+        f"Spent: {_money(spend.crowd + spend.experts)}{budget}",
+    ]
+    if overview.forecast and (quality := overview.forecast.get("quality")):
+        lines.append(
+            f"Forecast: {overview.forecast['measure']} {percent(quality['expected'])} "
+            f"(90%: {percent(quality['low'])} to {percent(quality['high'])})"
+        )
+    out.print("\n".join(lines), soft_wrap=True)
+    table = Table("name", "role", "status", "answers", "test", "checks", "owed", "links", box=None, pad_edge=False)
+    table.columns[0].overflow = "fold"
+    live = [link for link in overview.links if not link.revoked]
+    for member in overview.people:
+        state = member.standing if member.standing != "active" or member.role != "worker" else member.stage
+        scores = ("" if score is None else percent(score) for score in (member.test_score, member.check_score))
+        own = ", ".join(str(link.id) for link in live if link.name == member.name and not link.campaign)
+        table.add_row(
+            member.name, member.role, "quit" if member.quit else state, f"{member.answers:,}", *scores,
+            _money(member.owed), own,
+        )  # fmt: skip
+    for link in live:
+        if link.campaign:
+            table.add_row(link.name, "campaign", "", "", "", "", "", str(link.id))
+    out.print()
+    out.print(table)

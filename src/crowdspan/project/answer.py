@@ -1,0 +1,78 @@
+"""An answer as the store keeps it: spans in order, and perhaps a frame."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from crowdspan.corpus import Annotation, Item, Span
+from crowdspan.formats.native import item_from_record, item_to_record
+from crowdspan.metrics.scores import answers_question, score_spans
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Mark:
+    """A labelled stretch of the text, in Unicode code points, end exclusive."""
+
+    start: int
+    end: int
+    label: str
+    fragments: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """No spans means that the person looked and found nothing."""
+
+    spans: tuple[Mark, ...]
+    roleset: str | None = None
+
+    @classmethod
+    def of(cls, annotation: Annotation) -> Self:
+        marks = {Mark(span.start, span.end, span.label, span.fragments) for span in annotation.spans}
+        return cls(tuple(sorted(marks)), annotation.roleset)
+
+    @classmethod
+    def loads(cls, stored: str) -> Self:
+        spans, roleset = json.loads(stored)
+        return cls(tuple(Mark(*span[:3], fragments=tuple(map(tuple, span[3]))) for span in spans), roleset)  # type: ignore[misc]
+
+    def dumps(self) -> str:
+        """Equal answers give equal strings."""
+        spans = [(mark.start, mark.end, mark.label, mark.fragments) for mark in sorted(set(self.spans))]
+        return json.dumps([spans, self.roleset], separators=(",", ":"))
+
+    def as_spans(self) -> tuple[Span, ...]:
+        return tuple(Span(mark.start, mark.end, mark.label, fragments=mark.fragments) for mark in self.spans)
+
+    def as_annotation(self, annotator: str, **details: Any) -> Annotation:
+        return Annotation(annotator, self.as_spans(), roleset=self.roleset, **details)
+
+
+def load_item(stored: str) -> Item:
+    return item_from_record(json.loads(stored), "")
+
+
+def dump_item(item: Item) -> str:
+    return json.dumps(item_to_record(item), ensure_ascii=False, separators=(",", ":"))
+
+
+def grade(item: Item, answer: Answer, reference: Answer) -> float:
+    """From 0 to 1: right or wrong for a question, else proportional F1, which forgives a boundary in part."""
+    if item.question is not None:
+        same_frame = None in (answer.roleset, reference.roleset) or answer.roleset == reference.roleset
+        return float(same_frame and answers_question(answer.as_spans(), reference.as_spans()))
+    f1 = score_spans(answer.as_spans(), reference.as_spans(), "proportional").f1
+    return 1.0 if f1 is None else f1
+
+
+def has_majority(votes: Sequence[str]) -> bool:
+    return 2 * max(Counter(votes).values(), default=0) > len(votes)
+
+
+def dispute(votes: Sequence[str]) -> float:
+    """How many span errors a vote would be expected to make, if each span were as likely as its share of the votes."""
+    answers = [Answer.loads(vote) for vote in votes]
+    support = Counter((mark, answer.roleset) for answer in answers for mark in answer.spans)
+    return sum(min(count, len(votes) - count) for count in support.values()) / max(len(votes), 1)

@@ -1,0 +1,95 @@
+"""The project as a corpus: every item with everything that was said about it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import select
+
+from crowdspan.corpus import Annotation, Item, Route, Status
+from crowdspan.project.answer import Answer, load_item
+from crowdspan.project.people import Person, everyone
+from crowdspan.project.schema import EXPERT_KINDS, history, items, tasks
+from crowdspan.project.store import Record, Transaction
+
+_PAGE = 2000
+_ROUTES: dict[str, Route] = {"expert": "expert", "done": "done"}
+
+
+def all_items(tx: Transaction, *conditions: Any, with_history: bool = False) -> Iterator[tuple[Record, Item]]:
+    """Each row that meets the conditions, with its item, in the order in which they were added."""
+    ids = [item_id for (item_id,) in tx.all(select(items.c.id).where(*conditions).order_by(items.c.id))]
+    people = {person.id: person for person in everyone(tx)} if ids else {}
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        saved = (tasks.c.item_id.in_(page), tasks.c.revision > 0)
+        turns, drafts = defaultdict(list), defaultdict(list)
+        for task in tx.all(select(tasks).where(*saved).order_by(tasks.c.id)):
+            turns[task.item_id].append(task)
+        if with_history:
+            earlier = select(history).join(tasks).where(*saved, history.c.revision < tasks.c.revision)
+            for draft in tx.all(earlier.order_by(history.c.revision)):
+                drafts[draft.task_id].append(draft)
+        for row in tx.all(select(items).where(items.c.id.in_(page)).order_by(items.c.id)):
+            yield row, _assembled(row, turns[row.id], drafts, people)
+
+
+def _assembled(
+    row: Record, turns: Sequence[Record], drafts: dict[int, list[Record]], people: dict[int, Person]
+) -> Item:
+    item = load_item(row.record)
+    if row.state == "fresh":
+        return replace(item, route="crowd")
+    picks = {task.answer for task in turns if task.picked and people[task.person_id].standing != "excluded"}
+    live = []
+    # The last expert answer overrules the others, so the one that settles a difference goes last.
+    for task in sorted(turns, key=lambda task: task.kind == "settle"):
+        person = people[task.person_id]
+        role = "expert" if task.kind in EXPERT_KINDS else "crowd"
+        for draft in drafts.get(task.id, ()):
+            live.append(_annotation(person, draft, role=role, status="superseded"))
+        status = _status(task, person, row.reference)
+        best = role == "crowd" and status == "answered" and task.answer in picks
+        details = {"stage": task.kind, "seconds": task.seconds, "late": task.state == "late" or None}
+        live.append(_annotation(person, task, details, role=role, status=status, best=best))
+    # Someone who answered before the import and again here has one vote, the later.
+    again = {annotation.annotator for annotation in live if annotation.status == "answered"}
+    imported = [
+        replace(a, status="superseded")
+        if a.status == "answered" and a.annotator in again
+        else replace(a, best=True)
+        if picks and a.role == "crowd" and Answer.of(a).dumps() in picks
+        else a
+        for a in item.annotations
+    ]
+    annotations = (*imported, *live)
+    accepted = item.accepted if not live else None
+    if row.reference is not None:
+        settled = (a for a in reversed(annotations) if a.role == "expert" and a.status == "answered")
+        accepted = next(settled, None)
+    elif row.accepted is not None and row.verdict_stamp == row.stamp:
+        accepted = Answer.loads(row.accepted).as_annotation("router", role="model")
+    risk = row.risk if row.reference is None and row.verdict_stamp == row.stamp else None
+    meta = item.meta if row.purpose == "work" else {**item.meta, "purpose": row.purpose}
+    if row.note:
+        meta = {**meta, "note": row.note}
+    route = _ROUTES.get(row.state, "crowd")
+    return replace(item, annotations=annotations, route=route, risk=risk, accepted=accepted, meta=meta)
+
+
+def _status(task: Record, person: Person, reference: str | None) -> Status:
+    if task.state == "skipped":
+        return "skipped"
+    if task.state == "late" or person.standing == "excluded" or (task.kind == "test" and not person.batch):
+        return "rejected"
+    overruled = task.kind in EXPERT_KINDS and reference not in (None, task.answer)
+    return "superseded" if overruled else "answered"
+
+
+def _annotation(person: Person, saved: Record, details: dict[str, Any] | None = None, **fields: Any) -> Annotation:
+    time = datetime.fromtimestamp(saved.saved, UTC).isoformat(timespec="seconds")
+    meta = {"time": time, "revision": saved.revision, **{k: v for k, v in (details or {}).items() if v is not None}}
+    answer = Answer(()) if saved.answer is None else Answer.loads(saved.answer)
+    return answer.as_annotation(person.name, meta=meta, **fields)

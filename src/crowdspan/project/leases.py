@@ -1,0 +1,66 @@
+"""Lending an item to one person for a while. The price is set aside when the lease begins, so none can overspend."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import bindparam, exists, select
+
+from crowdspan.project.people import Person
+from crowdspan.project.schema import EXPERT_KINDS, TaskKind, items, tasks
+from crowdspan.project.settings import to_units
+from crowdspan.project.store import Record, Transaction
+from crowdspan.project.tally import item_row, recount
+
+# True of an item that the person has not answered, skipped or got in hand.
+UNSEEN = ~exists().where(
+    tasks.c.item_id == items.c.id, tasks.c.person_id == bindparam("person"), tasks.c.state != "expired"
+)
+
+_HELD = select(tasks).where(tasks.c.person_id == bindparam("person"), tasks.c.state == "leased")
+_OVERDUE = select(tasks).where(tasks.c.expires < bindparam("now"), tasks.c.expires > 0).limit(50)
+_EARLIER = select(tasks.c.id).where(tasks.c.item_id == bindparam("item"), tasks.c.person_id == bindparam("person"))
+
+
+def price_of(tx: Transaction, kind: str) -> int:
+    if kind == "test":
+        return 0
+    return to_units(tx.settings.expert_price if kind in EXPERT_KINDS else tx.settings.crowd_price)
+
+
+def check_overhead(tx: Transaction) -> float:
+    """By what factor hidden checks raise the cost of the crowd's answers, at most."""
+    has_checks = tx.one(select(items.c.id).where(items.c.purpose == "check").limit(1))
+    return 1 / (1 - tx.settings.check_rate) if has_checks else 1.0
+
+
+def held_by(tx: Transaction, person: Person) -> Record | None:
+    return tx.one(_HELD, person=person.id)
+
+
+def lease(tx: Transaction, person: Person, item: Record, kind: TaskKind) -> int:
+    """Give the item to the person, and return the task's id. The caller has checked the slot and the budget."""
+    price = price_of(tx, kind)
+    tx.committed += price
+    expires = tx.now + 60 * tx.settings.lease_minutes
+    terms = {"kind": kind, "state": "leased", "batch": person.batch, "expires": expires, "price": price}
+    task_id: int | None = tx.scalar(_EARLIER, item=item.id, person=person.id)
+    if task_id is None:
+        task_id = tx.insert(tasks, item_id=item.id, person_id=person.id, revision=0, picked=False, **terms)
+    else:
+        tx.update(tasks, task_id, **terms)
+    recount(tx, item)
+    return task_id
+
+
+def release(tx: Transaction, leased: Iterable[Record]) -> None:
+    for task in leased:
+        tx.committed -= task.price
+        tx.update(tasks, task.id, state="expired", expires=None)
+        recount(tx, item_row(tx, task.item_id), requeue=True)
+
+
+def release_held(tx: Transaction, person: Person) -> None:
+    release(tx, tx.all(_HELD, person=person.id))
+
+
+def overdue(tx: Transaction) -> list[Record]:
+    return list(tx.all(_OVERDUE, now=tx.now))

@@ -1,0 +1,182 @@
+"""How a campaign stands: progress, spend, its people and what they are owed. These are counts, and quick."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import func, select
+
+from crowdspan.project import leases
+from crowdspan.project.managing import quitters
+from crowdspan.project.people import everyone
+from crowdspan.project.schema import EXPERT_KINDS, PersonRole, Stage, Standing, items, links, project, tasks
+from crowdspan.project.settings import Settings, from_units
+from crowdspan.project.store import Record, Transaction
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The items to be annotated, by what each is waiting for, and the numbers of examples, test items and checks."""
+
+    items: int
+    not_started: int
+    with_crowd: int
+    with_router: int
+    with_experts: int
+    done: int
+    settled_by_experts: int
+    answers: int
+    examples: int
+    tests: int
+    checks: int
+
+
+@dataclass(frozen=True)
+class Spend:
+    """`leased` is set aside for the items in hand. `promised` is the price of what is on offer and not yet taken."""
+
+    crowd: float
+    experts: float
+    leased: float
+    promised: float
+    budget: float | None
+
+
+@dataclass(frozen=True)
+class Member:
+    id: int
+    name: str
+    role: PersonRole
+    participant: str | None
+    completion_code: str | None
+    standing: Standing
+    reason: str | None
+    stage: Stage
+    batch: int
+    batch_done: int
+    batch_size: int
+    quit: bool
+    answers: int
+    skips: int
+    test_answers: int
+    test_score: float | None
+    checks: int
+    check_score: float | None
+    mean_seconds: float | None
+    last_seen: float | None
+    owed: float
+
+
+@dataclass(frozen=True)
+class Link:
+    id: int
+    name: str
+    role: PersonRole
+    campaign: bool
+    created: float
+    revoked: bool
+
+
+@dataclass(frozen=True)
+class Overview:
+    settings: Settings
+    progress: Progress
+    spend: Spend
+    people: list[Member]
+    links: list[Link]
+    forecast: dict[str, Any] | None
+
+
+def overview(tx: Transaction) -> Overview:
+    team = members(tx)
+    forecast = tx.scalar(select(project.c.forecast)) if tx.settings.routing else None
+    crowd, experts = (sum(m.owed for m in team if m.role == role) for role in ("worker", "expert"))
+    leased = tx.scalar(select(func.coalesce(func.sum(tasks.c.price), 0)).where(tasks.c.expires > 0))
+    spend = Spend(round(crowd, 6), round(experts, 6), from_units(leased), from_units(promised(tx)), tx.settings.budget)
+    by_id = {member.id: member for member in team}
+    listed = [
+        Link(link.id, holder.name if holder else link.name, holder.role if holder else "worker", holder is None,
+             link.created, link.revoked is not None)
+        for link in tx.all(select(links).order_by(links.c.id))
+        for holder in [by_id.get(link.person_id)]
+    ]  # fmt: skip
+    return Overview(tx.settings, _progress(tx), spend, team, listed, forecast and json.loads(forecast))
+
+
+def promised(tx: Transaction) -> int:
+    """What it would cost to fill every slot that is open now, with the hidden checks that go with them."""
+    fresh = tx.scalar(select(func.count()).where(items.c.state == "fresh"))
+    sums = (func.coalesce(func.sum(column), 0) for column in (items.c.open_slots, items.c.open_reviews))
+    slots, reviews = tx.all(select(*sums).where(items.c.state.in_(("crowd", "expert"))))[0]
+    answers = int(slots + fresh * tx.settings.min_workers) * leases.check_overhead(tx)
+    return round(answers * leases.price_of(tx, "work") + int(reviews) * leases.price_of(tx, "review"))
+
+
+def activity(tx: Transaction) -> tuple[Any, ...]:
+    """Changes whenever the answers that count may have changed."""
+    saves = select(func.count(), func.sum(tasks.c.revision)).where(tasks.c.revision > 0)
+    excluded = tuple(person.id for person in everyone(tx) if person.standing == "excluded")
+    return (tuple(tx.all(saves)[0]), tx.scalar(select(func.max(items.c.id))), excluded)
+
+
+def members(tx: Transaction) -> list[Member]:
+    groups: dict[int, list[Record]] = defaultdict(list)
+    keys = (tasks.c.person_id, tasks.c.state, tasks.c.kind)
+    figures = (
+        func.count().label("number"),
+        func.sum(tasks.c.price).label("price"),
+        func.avg(tasks.c.score).label("score"),
+        func.coalesce(func.sum(tasks.c.seconds), 0).label("seconds"),
+    )
+    for group in tx.all(select(*keys, *figures).group_by(*keys)):
+        groups[group.person_id].append(group)
+    gone = {person.id for person in quitters(tx)}
+    team = []
+    for person in everyone(tx):
+        answered = {group.kind: group for group in groups[person.id] if group.state == "answered"}
+        paid = [answered[kind] for kind in ("work", "check", *EXPERT_KINDS) if kind in answered]
+        answers = sum(group.number for group in paid)
+        same = ("id", "name", "role", "participant", "standing", "reason", "stage", "test_score", "last_seen")
+        team.append(
+            Member(
+                **{name: getattr(person, name) for name in (*same, "batch", "batch_done", "batch_size")},
+                completion_code=None if person.campaign_id is None else person.code,
+                quit=person.id in gone,
+                answers=answers,
+                skips=sum(group.number for group in groups[person.id] if group.state == "skipped"),
+                test_answers=answered["test"].number if "test" in answered else 0,
+                checks=answered["check"].number if "check" in answered else 0,
+                check_score=answered["check"].score if "check" in answered else None,
+                mean_seconds=sum(group.seconds for group in paid) / answers if answers else None,
+                owed=from_units(sum(group.price for group in paid)),
+            )
+        )
+    return team
+
+
+def _progress(tx: Transaction) -> Progress:
+    states: dict[str, int] = defaultdict(int)
+    purposes: dict[str, int] = defaultdict(int)
+    settled = answers = 0
+    figures = (func.count(), func.count(items.c.reference), func.sum(items.c.votes))
+    keys = (items.c.purpose, items.c.state)
+    for purpose, state, number, references, votes in tx.all(select(*keys, *figures).group_by(*keys)):
+        purposes[purpose] += number
+        if purpose == "work":
+            states[state] += number
+            settled += references
+            answers += int(votes)
+    return Progress(
+        items=purposes["work"],
+        not_started=states["fresh"],
+        with_crowd=states["crowd"] + states["stale"],
+        with_router=states["deciding"],
+        with_experts=states["expert"],
+        done=states["done"],
+        settled_by_experts=settled,
+        answers=answers,
+        examples=purposes["example"],
+        tests=purposes["test"],
+        checks=purposes["check"],
+    )

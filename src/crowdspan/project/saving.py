@@ -1,0 +1,139 @@
+"""Saving an answer: once however often it is sent, never over newer work, and with its history."""
+
+from dataclasses import dataclass, replace
+
+from sqlalchemy import bindparam, select
+
+from crowdspan.corpus import Item
+from crowdspan.errors import CrowdspanError, some_of
+from crowdspan.project import leases, screening
+from crowdspan.project.answer import Answer, grade, load_item
+from crowdspan.project.people import Person
+from crowdspan.project.refusals import Conflict, NotAllowed, NotFound
+from crowdspan.project.schema import history, tasks
+from crowdspan.project.settings import Settings
+from crowdspan.project.store import Record, Transaction
+from crowdspan.project.tally import item_row, recount, tally_of
+from crowdspan.project.views import labels_of, prompt_of
+
+MOST_SPANS = 1000
+
+_OWN_TASK = select(tasks).where(tasks.c.id == bindparam("task"), tasks.c.person_id == bindparam("person"))
+_REVISION = select(history.c.answer).where(
+    history.c.task_id == bindparam("task"), history.c.revision == bindparam("revision")
+)
+_AT_POSITION = select(tasks).where(
+    tasks.c.person_id == bindparam("person"), tasks.c.batch == bindparam("batch"), tasks.c.position == bindparam("at")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """`late` means that the lease had run out and the slot was gone: the answer is kept, and does not vote."""
+
+    task: int
+    revision: int
+    late: bool
+
+
+def own_task(tx: Transaction, person: Person, task_id: int) -> Record:
+    task = tx.one(_OWN_TASK, task=task_id, person=person.id)
+    if task is None:
+        raise NotFound(f"you have no task {task_id}; ask for the next one")
+    return task
+
+
+def task_at(tx: Transaction, person: Person, position: int) -> Record:
+    task = tx.one(_AT_POSITION, person=person.id, batch=person.batch, at=position)
+    if task is None:
+        raise NotFound(f"your batch has no item {position} to go back to")
+    return task
+
+
+def save(tx: Transaction, person: Person, task: Record, revision: int, answer: Answer | None) -> Receipt:
+    """Save an answer, or a skip if it is None. `revision` is the one that the person was looking at."""
+    row = item_row(tx, task.item_id)
+    item = load_item(row.record)
+    answer = answer and _checked(tx, answer, item)
+    stored = answer and answer.dumps()
+    if revision != task.revision:
+        earlier = tx.one(_REVISION, task=task.id, revision=revision + 1)
+        if earlier is None or earlier.answer != stored:
+            raise Conflict("this item has been saved since you opened it, perhaps in another tab; look at it again")
+        return Receipt(task.id, revision + 1, task.state == "late")
+    if person.standing != "active" and task.state != "expired":
+        raise NotAllowed("your work is paused, so answers cannot be changed; ask the project's lead")
+    if task.batch != person.batch or person.stage not in ("test", "work"):
+        raise Conflict("this item's batch has been handed in, so it can no longer be changed")
+
+    had_slot = task.state in ("leased", "answered")
+    price = task.price if had_slot else leases.price_of(tx, task.kind)
+    counts = answer is not None and (had_slot or _slot_is_free(tx, person, task, price))
+    tx.committed += price * (counts - had_slot)
+    state = "skipped" if answer is None else "answered" if counts else "late"
+    score = None
+    if answer and task.kind in ("test", "check") and row.reference:
+        score = grade(item, answer, Answer.loads(row.reference))
+    position = task.position or person.batch_seen + 1
+    seconds = task.seconds if task.state != "leased" else _seconds_taken(tx.settings, task, tx.now)
+    tx.insert(history, task_id=task.id, revision=revision + 1, answer=stored, saved=tx.now)
+    tx.update(
+        tasks,
+        task.id,
+        state=state,
+        answer=stored,
+        revision=revision + 1,
+        position=position,
+        expires=None,
+        price=price,
+        score=score,
+        picked=False,
+        saved=tx.now,
+        seconds=seconds,
+    )
+    done = person.batch_done + counts - (task.state == "answered")
+    person.change(tx, batch_done=done, batch_seen=max(position, person.batch_seen), last_seen=tx.now)
+    recount(tx, row)
+    if task.kind == "check" and counts:
+        screening.weigh_checks(tx, person)
+    return Receipt(task.id, revision + 1, state == "late")
+
+
+def _seconds_taken(settings: Settings, task: Record, now: float) -> float:
+    return round(max(now - float(task.expires) + 60 * settings.lease_minutes, 0), 2)
+
+
+def _slot_is_free(tx: Transaction, person: Person, task: Record, price: int) -> bool:
+    if person.standing != "active":
+        return False
+    if task.kind == "test":
+        return True
+    if not tx.affords(price):
+        return False
+    recount(tx, item_row(tx, task.item_id))
+    item = item_row(tx, task.item_id)
+    if task.kind in ("work", "check"):
+        return task.kind == "check" or bool(item.open_slots)
+    is_third = len(tally_of(tx, item).reviews) > 1
+    wanted = item.state != "expert" or item.open_reviews
+    return bool(item.reference is None and wanted and is_third == (task.kind == "settle"))
+
+
+def _checked(tx: Transaction, answer: Answer, item: Item) -> Answer:
+    if len(answer.spans) > MOST_SPANS:
+        raise CrowdspanError(f"an answer may have up to {MOST_SPANS:,} spans, and this one has {len(answer.spans):,}")
+    for span in answer.as_spans():
+        if span.end > len(item.text):
+            raise CrowdspanError(
+                f"span {span.start}-{span.end} ends past the text's {len(item.text)} characters; "
+                "offsets count Unicode code points, end exclusive"
+            )
+    labels, frames = set(labels_of(item, tx.settings)), set()
+    if item.question is not None:
+        offered = [option.answer for option in prompt_of(item, tx.settings).options if option.answer]
+        labels.update(mark.label for option in offered for mark in option.spans)
+        frames = {option.roleset for option in offered}
+    if unknown := {mark.label for mark in answer.spans} - labels:
+        raise CrowdspanError(f"the label {some_of(sorted(unknown))} is not in use here; use {some_of(sorted(labels))}")
+    # A frame question's answer names its frame twice, as label and as roleset, and the label settles it.
+    return replace(answer, roleset=next((mark.label for mark in answer.spans if mark.label in frames), None))

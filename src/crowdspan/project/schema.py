@@ -1,0 +1,155 @@
+"""The tables. Any change here needs a migration, and a test compares the two."""
+
+from typing import Literal
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+PersonRole = Literal["worker", "expert", "lead"]
+Standing = Literal["active", "paused", "excluded"]
+# A worker's way through a campaign. `waiting` is for the lead's best-N cut; `rest` lies between two batches.
+Stage = Literal["guideline", "tutorial", "test", "waiting", "failed", "work", "rest"]
+Purpose = Literal["work", "example", "test", "check"]
+# `fresh`: never handed out. `deciding`: waits for the router. `stale`: to be counted again under new settings.
+ItemState = Literal["fresh", "crowd", "deciding", "expert", "done", "stale"]
+# `settle` is the third expert's turn, after two have differed.
+TaskKind = Literal["work", "check", "test", "review", "settle"]
+# `late`: answered after the lease ran out and the slot went to another. It is kept, and does not vote.
+TaskState = Literal["leased", "answered", "skipped", "expired", "late"]
+
+EXPERT_KINDS = ("review", "settle")
+
+metadata = MetaData()
+
+# One row. Locking it is what puts writers in single file, within a process and across processes.
+project = Table(
+    "project",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("uid", String(32), nullable=False),
+    Column("settings", Text, nullable=False),
+    # The price of every answer that counts and of every lease that is out.
+    Column("committed", BigInteger, nullable=False),
+    Column("last_ticket", BigInteger, nullable=False),
+    Column("forecast", Text),
+    # Where it was last served, for writing links.
+    Column("address", Text),
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String(100), nullable=False, unique=True),
+    Column("role", String(10), nullable=False),
+    Column("participant", String(100), unique=True),
+    Column("campaign_id", Integer),
+    Column("code", String(20), nullable=False),
+    Column("standing", String(10), nullable=False),
+    Column("reason", String(200)),
+    Column("stage", String(10), nullable=False),
+    Column("test_score", Double),
+    Column("checks_since", Double, nullable=False),
+    # The batch in hand (the test is batch 0): its size, the items answered, and those answered or skipped.
+    Column("batch", Integer, nullable=False),
+    Column("batch_size", Integer, nullable=False),
+    Column("batch_done", Integer, nullable=False),
+    Column("batch_seen", Integer, nullable=False),
+    Column("starved", Boolean, nullable=False),
+    # They have had every open item with a ticket up to this one, so a search for work starts here.
+    Column("cursor", BigInteger, nullable=False),
+    Column("last_seen", Double),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", String(64), nullable=False, unique=True),
+    # A campaign link has no person: it makes one for each participant.
+    Column("person_id", Integer, ForeignKey("people.id"), index=True),
+    Column("name", String(100)),
+    Column("completion_code", String(100)),
+    Column("created", Double, nullable=False),
+    Column("revoked", Double),
+)
+
+items = Table(
+    "items",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", String(64), nullable=False, unique=True),
+    Column("purpose", String(10), nullable=False),
+    Column("state", String(10), nullable=False),
+    # A fixed random number, which orders the items whenever a fair sample is needed.
+    Column("draw", Double, nullable=False),
+    # Whether the record came with answers or a route of its own.
+    Column("prior", Boolean, nullable=False),
+    Column("votes", Integer, nullable=False),
+    Column("open_slots", Integer, nullable=False),
+    Column("open_reviews", Integer, nullable=False),
+    # Its place in the workers' line, and its value in the experts'. Null when it is not on offer.
+    Column("ticket", BigInteger, index=True),
+    Column("value", Double, index=True),
+    # A digest of the crowd's answers. The router's verdict holds only for the answers that it was made on.
+    Column("stamp", BigInteger, nullable=False),
+    Column("verdict", String(10)),
+    Column("verdict_stamp", BigInteger),
+    Column("verdict_value", Double),
+    Column("audit", Boolean),
+    Column("risk", Double),
+    Column("accepted", Text),
+    Column("reference", Text),
+    Column("note", Text),
+    Column("record", Text, nullable=False),
+    Index("ix_items_state", "state", "id"),
+    Index("ix_items_state_draw", "state", "draw"),
+    Index("ix_items_purpose", "purpose", "draw"),
+)
+
+# One person's turn at one item, with their latest answer.
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("item_id", Integer, ForeignKey("items.id"), nullable=False),
+    Column("person_id", Integer, ForeignKey("people.id"), nullable=False),
+    Column("kind", String(10), nullable=False),
+    Column("state", String(10), nullable=False),
+    Column("batch", Integer, nullable=False),
+    # Both are null at the right times: the position until it is answered or skipped, the expiry unless it is leased.
+    Column("position", Integer),
+    Column("expires", Double, index=True),
+    Column("price", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("answer", Text),
+    Column("picked", Boolean, nullable=False),
+    Column("score", Double),
+    Column("saved", Double),
+    Column("seconds", Double),
+    UniqueConstraint("item_id", "person_id", name="uq_tasks_item_person"),
+    Index("ix_tasks_place", "person_id", "batch", "position"),
+    Index("ix_tasks_person_state", "person_id", "state", "kind"),
+)
+
+# Every revision of every answer. Rows are only ever added. A null answer is a skip.
+history = Table(
+    "history",
+    metadata,
+    Column("task_id", Integer, ForeignKey("tasks.id"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("answer", Text),
+    Column("saved", Double, nullable=False),
+)

@@ -1,0 +1,89 @@
+"""What a lead decides about a campaign. Kept in the database, so that every server process sees a change at once."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from crowdspan.errors import CrowdspanError
+
+# Money is counted in millionths, so that sums are exact and a budget is never passed by a rounding error.
+_UNITS = 1_000_000
+
+
+def to_units(amount: float) -> int:
+    return round(amount * _UNITS)
+
+
+def from_units(units: int) -> float:
+    return int(units) / _UNITS
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable() or not text.strip():
+        raise ValueError("must be one line of visible characters")
+    return text.strip()
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Price = Annotated[float, Field(ge=0, le=1e6)]
+_Workers = Annotated[int, Field(ge=1, le=1000)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    title: Name = "Annotation"
+    labels: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
+    language: Literal["auto", "en", "zh"] = "auto"
+    guideline: Annotated[str, Field(max_length=50_000)] = "auto"
+
+    min_workers: _Workers = 3
+    max_workers: _Workers = 3
+    batch_size: Annotated[int, Field(ge=1, le=100_000)] = 500
+    max_batches: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    lease_minutes: Annotated[float, Field(gt=0, le=100_000)] = 30
+
+    test_size: Annotated[int, Field(ge=0, le=1000)] = 20
+    pass_mark: _Share = 0.5
+    best_n: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    check_rate: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+
+    review: Literal["single", "double"] = "single"
+
+    crowd_price: _Price = 1
+    expert_price: _Price = 10
+    budget: Annotated[float, Field(ge=0, le=1e12)] | None = None
+
+    routing: bool = False
+    quality: Annotated[float, Field(gt=0, lt=1)] | None = None
+    audit_rate: _Share = 0.02
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(set(self.labels)) < len(self.labels):
+            raise ValueError("a label is listed twice; list each once")
+        if self.min_workers > self.max_workers:
+            raise ValueError(f"the redundancy {self.min_workers}-{self.max_workers} runs backwards; put the less first")
+        if self.routing and self.budget is None and self.quality is None:
+            raise ValueError("routing needs something to aim for; give a budget or a quality")
+        if self.routing and not (self.crowd_price and self.expert_price):
+            raise ValueError("routing weighs prices against each other; make both more than 0")
+        try:
+            self.guideline.encode()
+        except UnicodeEncodeError:
+            raise ValueError("the guideline is not valid Unicode; save it as UTF-8") from None
+        return self
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """These settings with some values replaced, checked as a whole."""
+        try:
+            return Settings.model_validate({**self.model_dump(), **changes})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = fault["msg"].removeprefix("Value error, ")
+            if not fault["loc"]:
+                raise CrowdspanError(cause) from None
+            name = str(fault["loc"][0]).replace("_", " ")
+            raise CrowdspanError(f"{name} cannot be {fault['input']!r:.60}: {cause[0].lower()}{cause[1:]}") from None

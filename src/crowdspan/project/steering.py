@@ -1,0 +1,110 @@
+"""The router's course for a live project: fitted on the experts' answers so far, and aimed at the project's goal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import func, select
+
+from crowdspan import routing
+from crowdspan.corpus import Item
+from crowdspan.errors import CrowdspanError
+from crowdspan.project import leases
+from crowdspan.project.answer import Answer
+from crowdspan.project.schema import items, tasks
+from crowdspan.project.settings import Settings, from_units
+from crowdspan.project.store import Record, Transaction
+
+# The random sample that the first router learns from is this share of the items, within these bounds.
+_WARM_UP_SHARE, _WARM_UP_BOUNDS = 0.03, (30, 200)
+# Nor may it take more than this share of a budget.
+_WARM_UP_BUDGET_SHARE = 0.4
+# Two experts answer, and a third about every other time.
+_EXPERTS_IN_A_DOUBLE_REVIEW = 2.5
+
+
+@dataclass(frozen=True)
+class Position:
+    """The figures that say whether a course is out of date."""
+
+    settings: Settings
+    items: int
+    votes: int
+    references: int
+    audited: int
+    audits: int
+
+    @classmethod
+    def of(cls, tx: Transaction) -> "Position":
+        learnable = items.c.reference.is_not(None) & (items.c.votes > 0)
+        figures = select(
+            func.count(),
+            func.coalesce(func.sum(items.c.votes), 0),
+            func.count().filter(learnable),
+            func.count().filter(learnable, items.c.audit),
+            func.count().filter(items.c.audit),
+        )
+        return cls(tx.settings, *map(int, tx.all(figures.where(items.c.purpose == "work"))[0]))
+
+    @property
+    def warm_up(self) -> int:
+        """How many items get every worker and an expert before the router starts. 0 if it cannot learn from so few."""
+        settings = self.settings
+        size = min(max(round(_WARM_UP_SHARE * self.items), _WARM_UP_BOUNDS[0]), _WARM_UP_BOUNDS[1], self.items)
+        if settings.budget is not None:
+            each = settings.max_workers * settings.crowd_price + review_price(settings)
+            size = min(size, int(_WARM_UP_BUDGET_SHARE * settings.budget / each))
+        return size if size >= routing.FEWEST_REFERENCES else 0
+
+
+@dataclass(frozen=True)
+class Course:
+    router: routing.Router
+    rule: routing.Rule
+    forecast: routing.Forecast
+
+
+def review_price(settings: Settings) -> float:
+    return settings.expert_price * (_EXPERTS_IN_A_DOUBLE_REVIEW if settings.review == "double" else 1)
+
+
+def budget_left(tx: Transaction, position: Position) -> float | None:
+    """What the router may plan to spend: the budget, less what is spent and what audits and checks will take."""
+    settings = tx.settings
+    if settings.budget is None:
+        return None
+    leased = tx.scalar(select(func.coalesce(func.sum(tasks.c.price), 0)).where(tasks.c.expires > 0))
+    undrawn = tx.scalar(select(func.count()).where(items.c.audit.is_(None), items.c.reference.is_(None)))
+    audits = settings.audit_rate * undrawn + position.audits - position.audited
+    left = settings.budget - from_units(tx.committed - leased) - audits * review_price(settings)
+    return float(max(left / leases.check_overhead(tx), 0))
+
+
+def set_course(router: routing.Router, corpus: Sequence[Item], settings: Settings, budget: float | None) -> Course:
+    """Aim for the quality if the budget allows it, and otherwise for the best that the budget buys."""
+    if settings.quality is None and budget is None:
+        raise CrowdspanError("routing needs something to aim for; give a budget or a quality")
+    policy = routing.Policy(
+        quality=settings.quality,
+        budget=budget if settings.quality is None else None,
+        crowd_price=settings.crowd_price,
+        expert_price=review_price(settings),
+        min_answers=settings.min_workers,
+        max_answers=settings.max_workers,
+    )
+    rule, forecast = router.rule(corpus, policy)
+    if settings.quality is not None and budget is not None and forecast.cost.expected > budget:
+        rule, forecast = router.rule(corpus, replace(policy, quality=None, budget=budget))
+        forecast = replace(forecast, met=False)
+    return Course(router, rule, forecast)
+
+
+def audit_result(rows: Sequence[Record], questions: bool) -> dict[str, float] | None:
+    """Of the audited items that the router would have accepted: how many were right, and how many it expected."""
+    checked = [row for row in rows if row.verdict == "audit" and row.reference and row.accepted]
+    if not checked:
+        return None
+    right = 0
+    for row in checked:
+        accepted, reference = (set(Answer.loads(stored).spans) for stored in (row.accepted, row.reference))
+        right += accepted == reference or (questions and bool(accepted & reference))
+    return {"items": len(checked), "right": right, "expected": round(sum(1 - row.risk for row in checked), 1)}

@@ -1,0 +1,239 @@
+"""The project's background work: ending overdue leases and, with routing on, deciding what each item needs next.
+
+It thinks outside the write lock, and a verdict is stored with a stamp of the answers that it was made on. So it never
+holds a worker up, a verdict on answers that have since changed is void, and two stewards at once do no harm.
+"""
+
+import json
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import func, select
+
+from crowdspan import routing
+from crowdspan.corpus import Item
+from crowdspan.errors import CrowdspanError, notices
+from crowdspan.project import leases, steering
+from crowdspan.project.answer import Answer, dispute, has_majority
+from crowdspan.project.assembly import all_items
+from crowdspan.project.overview import promised
+from crowdspan.project.schema import items, project
+from crowdspan.project.settings import to_units
+from crowdspan.project.steering import Course, Position
+from crowdspan.project.store import Record, Store, Transaction
+from crowdspan.project.tally import item_row, recount, refresh, tally_of
+
+_TICK_SECONDS = 0.1
+_VERDICTS_IN_A_COMMIT = 25
+# The router is fitted again when the experts' answers have grown by this factor, and aimed again when the crowd's have.
+_REFIT_GROWTH, _REAIM_GROWTH = 1.25, 1.15
+# Audits lead the experts' queue, since the router and its forecast wait for them.
+_AUDIT_WORTH = 1e5
+
+_DECIDING = items.c.id.in_(select(items.c.id).where(items.c.state == "deciding").limit(500).correlate(None))
+_AUDITS = select(func.count()).where(items.c.audit)
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    row: Record
+    route: str
+    worth: float = 0
+    audit: bool = False
+    accepted: str | None = None
+    risk: float | None = None
+
+
+class Steward:
+    def __init__(self, store: Store, *, seed: int | None = None) -> None:
+        self._store = store
+        self._chance = random.Random(seed)
+        self._course: Course | None = None
+        self._fitted: Position | None = None
+        self._aimed: Position | None = None
+        self._fault: str | None = None
+
+    def tidy(self) -> bool:
+        """End overdue leases, and finish any recount that was cut short. Says whether routing is on."""
+        with self._store.reading() as tx:
+            overdue, stale = leases.overdue(tx), tx.one(select(items.c.id).where(items.c.state == "stale").limit(1))
+            routing_is_on = tx.settings.routing
+        if overdue:
+            with self._store.writing() as tx:
+                leases.release(tx, leases.overdue(tx))
+        if stale:
+            refresh(self._store)
+        return routing_is_on
+
+    def decide(self) -> int:
+        """Give a verdict on the items that wait for one, and say how many got one."""
+        if self._aimed is None:
+            self.review_course()
+        with self._store.reading() as tx:
+            waiting = self._warm_up_candidates(tx) if self._is_learning() else list(all_items(tx, _DECIDING))
+        return self._enter(self._verdicts(waiting))
+
+    def review_course(self, *, settle: bool = False) -> bool:
+        """Fit and aim the router again if enough has happened, or with `settle` if anything has."""
+        with self._store.reading() as tx:
+            now, before = Position.of(tx), self._aimed
+            refit = self._refit_is_due(now)
+            if before is not None and not refit:
+                same_task = (now.settings, now.items) == (before.settings, before.items)
+                moved = now.votes > before.votes * _REAIM_GROWTH or now.references > before.references * _REAIM_GROWTH
+                if now == before or (same_task and self._course and not (settle or moved)):
+                    return False
+            pairs = list(all_items(tx)) if refit or self._course else []
+            budget = steering.budget_left(tx, now)
+        work = [(row, item) for row, item in pairs if row.purpose == "work"]
+        self._aimed = now
+        try:
+            router = self._course and self._course.router
+            if refit:
+                self._fitted = now
+                router = routing.fit([item for _, item in pairs if item.answers("crowd")])
+            if router:
+                self._course = steering.set_course(router, [item for _, item in work], now.settings, budget)
+                self._fault = None
+        except CrowdspanError as error:
+            self._course, self._fault = None, str(error)
+        # A new course may ask more of items that the last one let go, and less of those that still wait.
+        self._enter(self._verdicts([pair for pair in work if _may_be_reconsidered(pair[0])]))
+        self._publish(now, [row for row, _ in work])
+        return True
+
+    def _refit_is_due(self, now: Position) -> bool:
+        if self._fitted is None:
+            return now.references >= max(0.9 * now.warm_up, routing.FEWEST_REFERENCES)
+        return now.references >= self._fitted.references * _REFIT_GROWTH
+
+    def _is_learning(self) -> bool:
+        return self._course is None and self._fault is None and bool(self._aimed and self._aimed.warm_up)
+
+    def _warm_up_candidates(self, tx: Transaction) -> list[tuple[Record, Item]]:
+        """Until the router is fitted, only its first sample moves on. The others wait, which costs nothing."""
+        deciding = items.c.state == "deciding"
+        room = max((self._aimed.warm_up if self._aimed else 0) - tx.scalar(_AUDITS), 0)
+        drawn = select(items.c.id).where(deciding, items.c.audit.is_not(True)).order_by(items.c.draw).limit(room)
+        return list(all_items(tx, deciding, items.c.audit | items.c.id.in_(drawn.correlate(None))))
+
+    def _verdicts(self, pairs: Sequence[tuple[Record, Item]]) -> list[_Verdict]:
+        if not pairs or self._aimed is None:
+            return []
+        settings = self._aimed.settings
+        if self._is_learning():
+            return [
+                _Verdict(row, "crowd" if row.votes < settings.max_workers else "audit", _AUDIT_WORTH, audit=True)
+                for row, _ in pairs
+            ]
+        if self._course is None:
+            return [_by_agreement(row, item, settings.max_workers) for row, item in pairs]
+        verdicts = []
+        decisions = self._course.router.decide([item for _, item in pairs], self._course.rule)
+        for (row, _), decision in zip(pairs, decisions, strict=True):
+            audit = self._chance.random() < settings.audit_rate if row.audit is None else row.audit
+            accepted = decision.accepted and Answer.of(decision.accepted).dumps()
+            verdict = _Verdict(row, decision.route, decision.worth, audit, accepted, round(decision.risk, 4))
+            if verdict.route == "crowd" and row.votes >= settings.max_workers:
+                verdict = replace(verdict, route="done")
+            if audit and verdict.route == "done":
+                verdict = replace(verdict, route="audit", worth=_AUDIT_WORTH)
+            if row.state == "deciding" or (verdict.route, accepted) != (row.verdict, row.accepted):
+                verdicts.append(verdict)
+        return verdicts
+
+    def _enter(self, verdicts: list[_Verdict]) -> int:
+        """Store verdicts. More work is granted only from money that no item's first answers are waiting for."""
+        verdicts.sort(key=lambda verdict: (verdict.route != "done", -verdict.worth))
+        for start in range(0, len(verdicts), _VERDICTS_IN_A_COMMIT):
+            with self._store.reading() as tx:
+                budget = tx.settings.budget
+                spare = float("inf") if budget is None else to_units(budget) - tx.committed - promised(tx)
+            with self._store.writing() as tx:
+                for verdict in verdicts[start : start + _VERDICTS_IN_A_COMMIT]:
+                    spare -= _enter_one(tx, verdict, spare)
+            if start + _VERDICTS_IN_A_COMMIT < len(verdicts):
+                self._store.give_way()
+        return len(verdicts)
+
+    def _publish(self, now: Position, rows: Sequence[Record]) -> None:
+        report: dict[str, Any] = {"references": now.references, "answers": now.votes}
+        if self._course:
+            audit = steering.audit_result(rows, self._course.router.kind == "questions")
+            report |= {"status": "routing", **self._course.forecast.as_json(), "audit": audit}
+        elif self._is_learning():
+            report |= {"status": "learning", "warm_up": now.warm_up}
+        else:
+            too_small = f"the items or the budget do not allow a sample of {routing.FEWEST_REFERENCES} to learn from"
+            report |= {"status": "agreement", "cause": self._fault or too_small}
+        with self._store.writing() as tx:
+            tx.update(project, 1, forecast=json.dumps(report))
+
+
+def _may_be_reconsidered(row: Record) -> bool:
+    return bool(row.reference is None and row.verdict_stamp == row.stamp and row.verdict != "audit")
+
+
+def _by_agreement(row: Record, item: Item, most_workers: int) -> _Verdict:
+    """With no router: ask until a majority of two or more agrees, and failing that ask an expert (Wang's HYBRID)."""
+    votes = [Answer.of(answer).dumps() for answer in item.answers("crowd")]
+    if len(votes) >= min(2, most_workers) and has_majority(votes):
+        return _Verdict(row, "done")
+    return _Verdict(row, "crowd" if len(votes) < most_workers else "expert", dispute(votes))
+
+
+def _enter_one(tx: Transaction, verdict: _Verdict, spare: float) -> int:
+    """Store a verdict, or `done` if it cannot be paid for, and return the price of the work that this opens."""
+    row = item_row(tx, verdict.row.id)
+    if row.stamp != verdict.row.stamp or row.reference is not None or row.state == "stale":
+        return 0
+    worker, expert = leases.price_of(tx, "work"), leases.price_of(tx, "review")
+    route, opened = verdict.route, 0
+    if row.state == "deciding" or route != row.verdict:
+        tally = tally_of(tx, row)
+        if tally.worker_leases or tally.expert_leases or tally.reviews:
+            return 0
+        asked = {"done": 0, "crowd": worker}.get(route, expert * (1 + (tx.settings.review == "double")))
+        withdrawn = row.open_slots * worker + row.open_reviews * expert
+        if asked - withdrawn > max(spare, 0):
+            route, asked = "done", 0
+        opened = asked - withdrawn
+    tx.update(
+        items,
+        row.id,
+        verdict=route,
+        verdict_stamp=row.stamp,
+        verdict_value=verdict.worth,
+        audit=verdict.audit,
+        accepted=verdict.accepted,
+        risk=verdict.risk,
+    )
+    recount(tx, item_row(tx, row.id))
+    return int(opened)
+
+
+def keep_watch(folder: Path) -> None:
+    """Run a steward until the process ends. Reviewing the course takes at most a quarter of its time."""
+    store = Store.open(folder)
+    steward = Steward(store)
+    next_review = last_verdict = 0.0
+    while True:
+        try:
+            if not steward.tidy():
+                time.sleep(1)
+                continue
+            if steward.decide():
+                last_verdict = time.monotonic()
+            if (began := time.monotonic()) > next_review:
+                steward.review_course(settle=began - last_verdict > 2)
+                next_review = time.monotonic() + max(1, 3 * (time.monotonic() - began))
+        except Exception:
+            # Workers go on without it, so say what happened and try again with a clean slate.
+            notices.exception("routing failed, and will start again in a few seconds")
+            steward = Steward(store)
+            time.sleep(5)
+        time.sleep(_TICK_SECONDS)

@@ -1,0 +1,167 @@
+"""A worker's way through a campaign, and the choice of their next item.
+
+Zhang et al. (2022, section 2.3) cut the corpus into fixed batches. Here a batch is one worker's run of items, each
+leased when it is reached: a worker who quits holds up one item and not 500, and a router can stop at any answer.
+"""
+
+import secrets
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import bindparam, func, select
+
+from crowdspan.project import leases, screening
+from crowdspan.project.answer import Answer, load_item
+from crowdspan.project.people import Person
+from crowdspan.project.refusals import NotFound
+from crowdspan.project.saving import task_at
+from crowdspan.project.schema import Stage, TaskKind, items, links
+from crowdspan.project.store import Record, Transaction
+from crowdspan.project.tally import item_row
+from crowdspan.project.views import Prompt, Task, prompt_of, task_view
+
+_CHANCE = secrets.SystemRandom()
+_MOST_EXAMPLES = 100
+
+_STARTED = select(items).where(items.c.ticket > bindparam("cursor"), leases.UNSEEN).order_by(items.c.ticket).limit(1)
+_FRESH = select(items).where(items.c.state == "fresh").limit(1)
+# A router learns from the first items and forecasts for the rest, so they must be a random sample.
+_FRESH_BY_ROUTING = {False: _FRESH.order_by(items.c.id), True: _FRESH.order_by(items.c.draw)}
+_CHECK = (
+    select(items)
+    .where(items.c.purpose == "check", items.c.reference.is_not(None), leases.UNSEEN)
+    .order_by(items.c.draw)
+    .limit(1)
+)
+_AVAILABLE = select(func.count()).select_from(
+    select(items.c.id)
+    .where(items.c.state.in_(("fresh", "crowd", "deciding")), leases.UNSEEN)
+    .limit(bindparam("most"))
+    .subquery()
+)
+_EXAMPLES = (
+    select(items)
+    .where(items.c.purpose == "example", items.c.reference.is_not(None))
+    .order_by(items.c.id)
+    .limit(_MOST_EXAMPLES)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """Where a worker stands. With no task in a test or batch, it is `complete` or there is nothing to do just now."""
+
+    stage: Stage | Literal["paused"]
+    task: Task | None
+    batch: int
+    size: int
+    done: int
+    seen: int
+    complete: bool
+    may_continue: bool
+    completion_code: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    prompt: Prompt
+    answer: Answer
+    note: str | None
+
+
+def next_screen(tx: Transaction, person: Person) -> Screen:
+    """What the worker should see now. Asking twice gives the same task."""
+    leases.release(tx, leases.overdue(tx))
+    task = None
+    at_work = person.standing == "active" and person.stage in ("test", "work")
+    if at_work and (held := leases.held_by(tx, person)):
+        task = task_view(held, item_row(tx, held.item_id), tx.settings, person.batch_seen + 1)
+    elif at_work and not _batch_is_full(person):
+        task = _hand_out(tx, person)
+    limit = tx.settings.max_batches
+    return Screen(
+        stage=person.stage if person.standing == "active" else "paused",
+        task=task,
+        batch=person.batch,
+        size=person.batch_size,
+        done=person.batch_seen if person.stage == "test" else person.batch_done,
+        seen=person.batch_seen,
+        complete=at_work and task is None and (person.stage == "test" or _batch_is_full(person)),
+        may_continue=limit is None or person.batch < limit or not person.batch_seen,
+        completion_code=None if at_work else _completion_code(tx, person),
+    )
+
+
+def advance(tx: Transaction, person: Person, leaving: Stage) -> Screen:
+    """Move on from a stage, if the worker is still in it and has finished it."""
+    screen = next_screen(tx, person)
+    if screen.stage != leaving or screen.task is not None:
+        return screen
+    if leaving == "guideline" and tx.one(_EXAMPLES):
+        person.change(tx, stage="tutorial")
+    elif leaving in ("guideline", "tutorial") and (length := screening.test_length(tx)):
+        person.change(tx, stage="test", batch_size=length)
+    elif leaving in ("guideline", "tutorial", "test"):
+        screening.mark_test(tx, person)
+    elif leaving == "work":
+        person.change(tx, stage="rest")
+    elif leaving == "rest" and screen.may_continue:
+        screening.start_batch(tx, person)
+    person.change(tx, last_seen=tx.now)
+    return next_screen(tx, person)
+
+
+def look_back(tx: Transaction, person: Person, position: int) -> Task:
+    if person.standing != "active" or person.stage not in ("test", "work"):
+        raise NotFound("you have no open batch to go back in")
+    task = task_at(tx, person, position)
+    return task_view(task, item_row(tx, task.item_id), tx.settings, position)
+
+
+def tutorial(tx: Transaction) -> list[Example]:
+    return [
+        Example(prompt_of(load_item(item.record), tx.settings), Answer.loads(item.reference), item.note)
+        for item in tx.all(_EXAMPLES)
+    ]
+
+
+def _batch_is_full(person: Person) -> bool:
+    return 0 < person.batch_size <= (person.batch_seen if person.stage == "test" else person.batch_done)
+
+
+def _hand_out(tx: Transaction, person: Person) -> Task | None:
+    kind: TaskKind = "test"
+    if person.stage == "test":
+        item = screening.next_test_item(tx, person)
+    else:
+        item, kind = _choose(tx, person)
+    if item is None:
+        return None
+    task_id = leases.lease(tx, person, item, kind)
+    return Task(task_id, 0, person.batch_seen + 1, prompt_of(load_item(item.record), tx.settings))
+
+
+def _choose(tx: Transaction, person: Person) -> tuple[Record | None, TaskKind]:
+    """Items that others have begun come first, so that whatever has been paid for gets finished."""
+    item, cursor = None, person.cursor
+    if tx.affords(leases.price_of(tx, "work")):
+        item = tx.one(_STARTED, cursor=cursor, person=person.id)
+        cursor = tx.last_ticket if item is None else item.ticket
+        item = item or tx.one(_FRESH_BY_ROUTING[tx.settings.routing])
+    size = person.batch_size
+    if item is not None and not size:
+        size = tx.scalar(_AVAILABLE, person=person.id, most=tx.settings.batch_size)
+    kind: TaskKind = "work"
+    if item is not None and _CHANCE.random() < tx.settings.check_rate and (check := tx.one(_CHECK, person=person.id)):
+        item, kind, cursor = check, "check", person.cursor
+    person.change(tx, cursor=cursor, batch_size=size, starved=item is None, last_seen=tx.now)
+    return item, kind
+
+
+def _completion_code(tx: Transaction, person: Person) -> str | None:
+    """The campaign's code is for a finished batch. Anyone stopped sooner gets their own, so that they can be paid."""
+    if person.campaign_id is None or (person.standing == "active" and person.stage in ("guideline", "tutorial")):
+        return None
+    earned = person.stage == "rest" and (person.batch_done or person.batch > 1 or not person.batch_seen)
+    shared = earned and tx.scalar(select(links.c.completion_code).where(links.c.id == person.campaign_id))
+    return str(shared or person.code)

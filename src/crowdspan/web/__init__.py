@@ -1,0 +1,1 @@
+"""The annotation server: HTTP in front of `crowdspan.project`, and the pages that call it."""

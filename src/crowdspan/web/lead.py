@@ -1,0 +1,189 @@
+"""The lead's routes."""
+
+import asyncio
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from pydantic import Field
+from starlette.background import BackgroundTask
+
+from crowdspan.errors import CrowdspanError
+from crowdspan.project import managing, overview, people, screening
+from crowdspan.project.intake import Intake
+from crowdspan.project.schema import PersonRole, Purpose, Standing
+from crowdspan.project.settings import Name, Settings
+from crowdspan.web.context import Body, Caller, Number, caller_in
+from crowdspan.web.processes import run_apart
+from crowdspan.workflows import project as workflows
+from crowdspan.workflows.project_quality import Quality, crowd_quality
+
+T = TypeVar("T")
+
+_lead = Depends(caller_in("lead", check_first=True))
+router = APIRouter(prefix="/api/lead", tags=["lead"], dependencies=[_lead])
+Lead = Annotated[Caller, _lead]
+
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_QUALITY_SECONDS = 20
+
+
+class Inviting(Body):
+    role: PersonRole = "worker"
+    name: Name | None = None
+    count: int = Field(1, ge=1, le=workflows.MOST_INVITATIONS)
+    campaign: bool = False
+    completion_code: Name | None = None
+
+
+class NewStanding(Body):
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Added:
+    intake: Intake
+    notices: list[str]
+
+
+@dataclass
+class QualityCache:
+    """Estimating quality reads every answer, so all the dashboards share one estimate."""
+
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    quality: Quality | None = None
+    state: object = None
+    good_until: float = 0
+
+
+@router.get("/overview")
+async def get_overview(caller: Lead) -> overview.Overview:
+    """Settings, progress, spend, people, links and the router's forecast."""
+    return await caller.read(lambda tx, _: overview.overview(tx))
+
+
+@router.get("/quality")
+async def get_quality(caller: Lead, request: Request) -> Quality:
+    """Agreement, and each worker's estimated quality. On a large project it may be a few minutes old."""
+    cache: QualityCache = request.app.state.quality
+    async with cache.lock:
+        state = await caller.read(lambda tx, _: overview.activity(tx))
+        if cache.quality is None or (state != cache.state and time.monotonic() > cache.good_until):
+            began = time.monotonic()
+            cache.quality, _ = await _chore(caller, partial(crowd_quality, caller.context.store.folder))
+            took = time.monotonic() - began
+            cache.state, cache.good_until = state, time.monotonic() + max(_QUALITY_SECONDS, 5 * took)
+        return cache.quality
+
+
+@router.patch("/settings")
+async def change_settings(caller: Lead, changes: dict[str, Any]) -> Settings:
+    """Change some of the settings that the overview lists."""
+    return await run_in_threadpool(managing.change_settings, caller.context.store, changes)
+
+
+@router.post("/links")
+async def invite(caller: Lead, body: Inviting) -> list[people.Invitation]:
+    """Make links. A link is `/join/` and its token, which is never shown again."""
+    return await caller.write(lambda tx, _: workflows.invitations(tx, **body.model_dump()))
+
+
+@router.delete("/links/{link}", status_code=204)
+async def revoke(caller: Lead, link: Number) -> None:
+    """A personal link stops working at once. A campaign link admits nobody new."""
+    await caller.write(lambda tx, _: people.revoke(tx, link))
+
+
+@router.put("/people/{person}/standing", status_code=204)
+async def set_standing(caller: Lead, person: Number, body: NewStanding) -> None:
+    """Pause, exclude or restore someone."""
+    await run_in_threadpool(managing.set_standing, caller.context.store, person, body.standing)
+
+
+@router.post("/exclude-quitters")
+async def exclude_quitters(caller: Lead) -> list[str]:
+    """Exclude all who quit their first batch, and list their names."""
+    return [person.name for person in await run_in_threadpool(managing.exclude_quitters, caller.context.store)]
+
+
+@router.post("/admit")
+async def admit(caller: Lead) -> list[str]:
+    """Make the best-N cut, and list the names of those admitted."""
+    return [person.name for person in await caller.write(lambda tx, _: screening.admit_best(tx))]
+
+
+@router.post("/items", openapi_extra={"requestBody": {"required": True, "content": _FILE}})
+async def add_items(
+    caller: Lead,
+    request: Request,
+    filename: Annotated[str, Query(pattern=r"^[^/\\:\x00-\x1f]*[^/\\:\x00-\x1f.]$", max_length=80)] = "items.jsonl",
+    purpose: Purpose = "work",
+    suggest: bool = False,
+) -> Added:
+    """Add the items of a file in any format that crowdspan reads. The body is the file itself."""
+    with tempfile.TemporaryDirectory() as scratch, _hiding(scratch):
+        upload = Path(scratch, filename)
+        with upload.open("wb") as out:
+            async for chunk in request.stream():
+                out.write(chunk)
+        job = partial(workflows.add, caller.context.store.folder, [upload], purpose=purpose, suggest=suggest)
+        intake, notices = await _chore(caller, job)
+    return Added(intake, [notice.replace(f"{scratch}/", "") for notice in notices])
+
+
+@router.get("/formats")
+async def export_formats() -> list[str]:
+    """The formats that an export can take."""
+    return list(workflows.EXPORT_FILES)
+
+
+@router.get("/export", response_class=FileResponse, responses={200: {"content": _FILE}})
+async def export(caller: Lead, format: str = "crowdspan", what: workflows.Contents = "answers") -> FileResponse:
+    """The data as it stands. The header `X-Notices` is a JSON list of whatever the format could not hold."""
+    if format not in workflows.EXPORT_FILES:
+        raise CrowdspanError(f"there is no format {format!r:.40}; choose from {', '.join(workflows.EXPORT_FILES)}")
+    job = partial(workflows.export, caller.context.store.folder, format=format, what=what)
+    return await _download(caller, job, what + workflows.EXPORT_FILES[format])
+
+
+@router.get("/payments", response_class=FileResponse, responses={200: {"content": _FILE}})
+async def payments(caller: Lead, format: Literal["csv", "xlsx"] = "csv") -> FileResponse:
+    """A table of what each person is owed."""
+    return await _download(caller, partial(workflows.payments, caller.context.store.folder), f"payments.{format}")
+
+
+async def _download(caller: Caller, write: Callable[[Path], object], name: str) -> FileResponse:
+    scratch = tempfile.mkdtemp()
+    tidy = partial(shutil.rmtree, scratch, ignore_errors=True)
+    try:
+        with _hiding(scratch):
+            _, notices = await _chore(caller, partial(write, Path(scratch, name)))
+    except BaseException:
+        tidy()
+        raise
+    headers = {"x-notices": json.dumps([notice.replace(f"{scratch}/", "")[:200] for notice in notices[:8]])}
+    return FileResponse(Path(scratch, name), 200, headers, "application/octet-stream", BackgroundTask(tidy), name)
+
+
+async def _chore(caller: Caller, job: Callable[[], T]) -> tuple[T, list[str]]:
+    async with caller.context.chores:
+        return await run_in_threadpool(run_apart, job)
+
+
+@contextmanager
+def _hiding(scratch: str) -> Iterator[None]:
+    """Name a file in an error as the lead knows it, and not by its place on the server."""
+    try:
+        yield
+    except CrowdspanError as error:
+        raise type(error)(str(error).replace(f"{scratch}/", "")) from error

@@ -1,0 +1,75 @@
+"""Work that would hold the interpreter's lock for long runs in another process, so that saving stays quick."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar
+
+from crowdspan.errors import CrowdspanError, notices
+
+T = TypeVar("T")
+_SPAWN = multiprocessing.get_context("spawn")
+
+
+def start(function: Callable[..., object], *arguments: object) -> BaseProcess:
+    """Start a process that ends when this one does, even if this one is killed."""
+    process = _SPAWN.Process(target=_as_child, args=(function, *arguments), daemon=True)
+    process.start()
+    return process
+
+
+def run_apart(function: Callable[[], T]) -> tuple[T, list[str]]:
+    """Wait for a function's result from another process, with the notices that it gave."""
+    receiving, sending = _SPAWN.Pipe(duplex=False)
+    with receiving:
+        with sending:
+            process = start(_report, function, sending)
+        try:
+            outcome, warnings = receiving.recv()
+        except EOFError:
+            raise CrowdspanError("the job ended early, perhaps out of memory; try it on the command line") from None
+        finally:
+            process.join()
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome, warnings
+
+
+class _Collector(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.messages.append(record.getMessage())
+
+
+def _report(function: Callable[[], object], sending: Connection) -> None:
+    collector = _Collector()
+    notices.addHandler(collector)
+    try:
+        outcome = function()
+    except CrowdspanError as error:
+        outcome = error
+    except Exception:
+        outcome = RuntimeError(traceback.format_exc())
+    sending.send((outcome, collector.messages))
+
+
+def _as_child(function: Callable[..., object], *arguments: Any) -> None:
+    # Ctrl-C reaches the whole group, and the parent alone should answer it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    function(*arguments)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,42 @@
+"""A live project's agreement, and the estimated quality of each of its workers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from crowdspan.project.assembly import all_items
+from crowdspan.project.schema import items
+from crowdspan.project.store import Store
+
+
+@dataclass(frozen=True)
+class WorkerQuality:
+    """Exact span F1 as the aggregator estimates it, with the worker's habits in plain words."""
+
+    name: str
+    f1: float | None
+    habits: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A figure is None where it is undefined, as it is until two workers have answered the same item."""
+
+    pairwise_f1: float | None
+    alpha: float | None
+    workers: list[WorkerQuality]
+
+
+def crowd_quality(folder: Path) -> Quality:
+    # The web processes import this module for its types, and need none of the aggregator's libraries.
+    from crowdspan.aggregate import aggregate
+    from crowdspan.metrics.agreement import agreement
+
+    with Store.open(folder) as store, store.reading() as tx:
+        answered = [(row, item) for row, item in all_items(tx, items.c.state != "fresh") if item.answers("crowd")]
+    if not answered:
+        return Quality(None, None, [])
+    # Everyone answers the test and the checks, so their pairs would swamp those of the real items.
+    agreed = agreement((item, item.answers("crowd")) for row, item in answered if row.purpose == "work")
+    estimates = aggregate([item for _, item in answered]).quality
+    workers = [WorkerQuality(name, found.f1, found.habits) for name, found in estimates.items()]
+    return Quality(agreed.span_f1.value, agreed.alpha.value, workers)

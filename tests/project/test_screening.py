@@ -1,0 +1,95 @@
+from itertools import count
+
+import pytest
+
+from crowdspan.corpus import Annotation, Item, Span
+from crowdspan.project import managing, screening, working
+from crowdspan.project.answer import Answer, Mark, grade
+from tests.project.campaign import BAD, GOOD, NOTHING, references
+
+
+def sit_test(campaign, name, right):
+    worker, asked = campaign.worker(name), count()
+    worker.work(lambda _: GOOD if next(asked) < right else BAD)
+    worker.advance("test")
+    return worker
+
+
+def test_the_way_in_leads_through_guideline_tutorial_and_test(start):
+    campaign = start(1, test_size=3)
+    campaign.add(references(2, "example"), "example")
+    campaign.add(references(5, "test"), "test")
+    worker = campaign.applicant()
+    assert worker.advance("test").stage == "guideline"
+    assert worker.advance("guideline").stage == "tutorial"
+    assert [example.answer for example in worker.do(lambda tx, _: working.tutorial(tx))] == [GOOD, GOOD]
+    assert worker.advance("tutorial").size == 3
+    assert worker.advance("test").stage == "test"
+    assert sorted(worker.work()) == [f"good soup, test {n}" for n in range(3)]
+    assert worker.advance("test").task.prompt.text == "good soup, item 0"
+
+
+def test_the_pass_mark_is_inclusive_a_skip_scores_nothing_and_failed_answers_do_not_vote(start):
+    campaign = start(1, pass_mark=0.5)
+    campaign.add(references(4, "test"), "test")
+    assert sit_test(campaign, "half", 2).next().stage == "work"
+    assert sit_test(campaign, "less", 1).next().stage == "failed"
+    skipper = campaign.worker("skipper")
+    skipper.work(GOOD, most=1)
+    skipper.work(None)
+    assert skipper.advance("test").stage == "failed"
+    assert {answer.annotator for item in campaign.items() for answer in item.answers("crowd")} == {"half"}
+
+
+def test_the_best_n_cut_takes_the_highest_scores_and_refills_a_free_place(start):
+    campaign = start(1, best_n=2, pass_mark=0)
+    campaign.add(references(4, "test"), "test")
+    workers = [sit_test(campaign, f"scored {right}", right) for right in (2, 4, 1, 3)]
+    assert {worker.next().stage for worker in workers} == {"waiting"}
+
+    def admit():
+        with campaign.store.writing() as tx:
+            return [person.name for person in screening.admit_best(tx)]
+
+    assert (admit(), admit()) == (["scored 4", "scored 3"], [])
+    managing.set_standing(campaign.store, "scored 4", "excluded")
+    assert admit() == ["scored 2"]
+
+
+def test_hidden_checks_pause_a_poor_worker_only_and_count_afresh_after_a_resume(start, monkeypatch):
+    monkeypatch.setattr(working._CHANCE, "random", lambda: 0.0)
+    campaign = start(20)
+    campaign.add(references(8, "check"), "check")
+    good, poor = campaign.worker("good"), campaign.worker("poor")
+    assert len(good.work(GOOD)) == 20
+    assert len(poor.work(NOTHING)) == screening.FEWEST_CHECKS
+    member = campaign.member("poor")
+    assert (member.standing, member.reason) == ("paused", "scored 0% on the last 5 hidden checks")
+    assert (campaign.member("good").check_score, campaign.member("good").owed) == (1, 20)
+    campaign.now += 1
+    managing.set_standing(campaign.store, "poor", "active")
+    poor.work(NOTHING, most=2)
+    assert campaign.member("poor").standing == "active"
+
+
+def test_an_item_already_in_the_project_can_become_a_test_item(start):
+    campaign = start(3)
+    assert campaign.add(references(2, "item"), "test").known == 2
+    progress = campaign.overview().progress
+    assert (progress.items, progress.tests) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("question", "given", "expected"),
+    [
+        (None, [(0, 4)], 2 / 3),
+        (None, [], 0),
+        ("Who?", [(0, 4)], 0),
+        ("Who?", [(0, 8)], 1),
+        ("Who?", [], 0),
+    ],
+)
+def test_spans_get_partial_credit_and_questions_none(question, given, expected):
+    reference = Answer.of(Annotation("expert", (Span(0, 8, "A"),)))
+    answer = Answer(tuple(Mark(start, end, "A") for start, end in given))
+    assert grade(Item("1", "The cook left", question=question), answer, reference) == pytest.approx(expected)
