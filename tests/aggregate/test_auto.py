@@ -136,3 +136,18 @@ def test_a_model_alone_answers_an_item_and_one_without_scores_votes():
     assert aggregate([Item("1", "so so", [guess])]).consensus[0].answer == (Span(0, 2, "X", 0.9),)
     unscored = [Annotation(name, [Span(0, 2, "X")], "model") for name in ("m1", "m2")]
     assert list(aggregate([Item("1", "so so", unscored)]).quality) == ["m1", "m2"]
+
+
+@pytest.mark.parametrize("minority", [Span(8, 10, "A"), Span(0, 7, "A"), Span(0, 3, "B"), None])
+@pytest.mark.parametrize("question", [None, "Who?"])
+@pytest.mark.parametrize("workers", [5, 40])
+def test_a_crowd_that_always_splits_three_to_two_is_not_turned_round(minority, question, workers):
+    chance, majority = random.Random(0), Span(0, 3, "A")
+    items = []
+    for number in range(150):
+        names = chance.sample(range(workers), 5)
+        spans = [[majority]] * 3 + [[minority] if minority else []] * 2
+        text = " ".join("".join(chance.choices("abcdefgh", k=size)) for size in (3, 3, 2))
+        answers = [Annotation(str(name), given) for name, given in zip(names, spans, strict=True)]
+        items.append(Item(str(number), text, answers, question=question))
+    assert sum(majority.key in {s.key for s in agreed.answer} for agreed in aggregate(items).consensus) >= 147

@@ -57,7 +57,9 @@ def test_references_change_a_named_methods_scores_but_not_its_answer(method):
 
 @pytest.fixture
 def table():
-    items, _ = simulate(Crowd(items=12, length=3, spans=1, span_length=(1, 2), labels=2, workers=4, answers=(2, 3), miss=0.2, drift=0.3))  # fmt: skip
+    items, _ = simulate(
+        Crowd(items=12, length=3, spans=1, span_length=(1, 2), labels=2, workers=4, answers=(2, 3), miss=0.2, drift=0.3)
+    )
     return Table(items, Sources.of(items))
 
 

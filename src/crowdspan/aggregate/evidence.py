@@ -33,7 +33,7 @@ EXTENT_WEIGHTS: Weights = {
     "question": 0.9,
     "question, blank": -0.7,
     "question, elsewhere": 0.9,
-    "model": 0.5,
+    "model": 0.3,
     "has model": 0.7,
 }
 LABEL_WEIGHTS: Weights = {"exact": 0.8, "near": 0.5, "votes": 0.5, "prior": 0.6, "model": 0.5}

@@ -4,21 +4,30 @@ The hidden worker is a noisy view of the truth, with their own rates of finding,
 weights come to describe the truth behind the workers, and evidence that predicts nobody gets none.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from crowdspan.aggregate.arrays import find, softmax, totals
 from crowdspan.aggregate.evidence import EXTENT_WEIGHTS, LABEL_WEIGHTS, Evidence, Weights
 from crowdspan.aggregate.extents import EXACT, Extents, compete, odds, with_selves
-from crowdspan.sequence.chain import Floats
+from crowdspan.sequence.chain import Floats, Ints
 
 # A few dozen weights need no more than this, so the cost of learning them does not grow with the corpus.
 _MOST_PAIRS = 80_000
 _MOST_LINKS = 1_500_000
 _MOST_LABEL_CELLS = 200_000
+_FEWEST_MARKS = 50
+# The least by which a vote for an extent must outweigh any other answer.
+_VOTE_MARGIN = 0.3
+# A tagger trained on this crowd has seen the hidden answers, so it looks better than it is. Its weight is capped.
+_Bounds = Mapping[str, tuple[float, float]]
+_BOUNDS: _Bounds = {name: (0.0, np.inf) for name in EXTENT_WEIGHTS if name.startswith("worker")} | {"model": (0.0, 0.4)}
+_LABEL_BOUNDS: _Bounds = {"exact": (0.2, np.inf), "votes": (0.0, np.inf), "model": (0.0, 0.5)}
 # How firmly a weight is held to its starting value. The many text features are held harder.
-_RIDGE, _TEXT_RIDGE = 4.0, 100.0
+_RIDGE, _TEXT_RIDGE = 4.0, 200.0
 # The chance that a typical worker marks a wrong extent, and the share of their near misses that land on a given one.
-_STRAY_CHANCE, _COLLISION = 0.01, 0.2
+_STRAY_CHANCE, _COLLISION = 0.01, 0.3
 
 
 class HeldOut:
@@ -46,7 +55,7 @@ class HeldOut:
         self, evidence: Evidence, weights: Weights, label_weights: Weights, steps: int
     ) -> tuple[Weights, Weights]:
         """Improve the weights of extents and of labels by some steps of Fisher scoring."""
-        if not self.marked.any():
+        if self.marked.sum() < _FEWEST_MARKS or not _votes_foretell(self.extents, self.pairs):
             return weights, label_weights
         names = list(evidence.extent_features)
         features = self.features(evidence)
@@ -54,15 +63,15 @@ class HeldOut:
         is_text = np.array([name.startswith("text") for name in names])
         centre, constant = features.mean(axis=0) * is_text, names.index("constant")
         features -= centre
-        start, found = _vector(EXTENT_WEIGHTS, names), _vector(weights, names)
+        found = _vector(weights, names)
         found[constant] += found @ centre
-        ridge = np.where(is_text, _TEXT_RIDGE, _RIDGE)
+        prior = _Prior(names, EXTENT_WEIGHTS, np.where(is_text, _TEXT_RIDGE, _RIDGE), _BOUNDS)
         for _ in range(steps):
-            found += self._step(evidence, features, found, ridge, start)
+            found = prior.step(found, *self._slopes(evidence, features, found))
         exists = compete(self.rivals, features @ found)
         found[constant] -= found @ centre
         weights = self._balanced(evidence, {**weights, **dict(zip(names, found.tolist(), strict=True))}, exists)
-        return weights, self._learn_labels(evidence, label_weights, exists, steps)
+        return _sound(weights), self._learn_labels(evidence, label_weights, exists, steps)
 
     def features(self, evidence: Evidence) -> Floats:
         """A row for each pair: the features of its extent without its answer."""
@@ -72,7 +81,8 @@ class HeldOut:
         columns["labels agree"][self.marked] = evidence.agreement_without(self.pairs[self.marked])
         return np.stack(list(columns.values()), axis=1)
 
-    def _step(self, evidence: Evidence, features: Floats, weights: Floats, ridge: Floats, start: Floats) -> Floats:
+    def _slopes(self, evidence: Evidence, features: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """How the chance of each hidden mark changes with the weights, standardised, and the gradient."""
         own = odds(features @ weights)
         total = 1 + self.rivals @ own
         exists = own / total
@@ -88,7 +98,7 @@ class HeldOut:
 
         slopes = features - (self.rivals.multiply(own).multiply(1 / total[:, None]).tocsr() @ features)
         slopes *= (exists * (if_true - if_false) / spread)[:, None]
-        return _newton(slopes, slopes.T @ ((self.marked - chance) / spread), weights - start, ridge)
+        return slopes, slopes.T @ ((self.marked - chance) / spread)
 
     def _balanced(self, evidence: Evidence, weights: Weights, exists: Floats) -> Weights:
         """Make one more answer leave the expected number of spans as it was.
@@ -118,20 +128,59 @@ class HeldOut:
         shares, likelihood = evidence.label_shares(self.pairs[rows])
         columns = {name: x[self.extent[rows]] - shares.get(name, 0.0) for name, x in evidence.label_features()}
         names, features = list(columns), np.stack(list(columns.values()), axis=2)
-        start, found = _vector(LABEL_WEIGHTS, names), _vector(weights, names)
+        found = _vector(weights, names)
+        prior = _Prior(names, LABEL_WEIGHTS, np.full(len(names), 2 * _RIDGE), _LABEL_BOUNDS)
         for _ in range(steps):
             before = softmax(features @ found)
             after = before * likelihood / (before * likelihood).sum(axis=1, keepdims=True)
             slopes = np.einsum("nl,nlf->nf", after - before, features)
-            ridge = np.full(len(names), 2 * _RIDGE)
-            found += _newton(slopes * np.sqrt(exists[rows])[:, None], exists[rows] @ slopes, found - start, ridge)
+            found = prior.step(found, slopes * np.sqrt(exists[rows])[:, None], exists[rows] @ slopes)
         return {**weights, **dict(zip(names, found.tolist(), strict=True))}
+
+
+def _sound(weights: Weights) -> Weights:
+    """Go back towards the starting weights until a vote for an extent outweighs every other answer.
+
+    Where every item splits alike, say three to two, hiding one of the minority always makes their side look right.
+    """
+    for trust in (1.0, 0.8, 0.6, 0.4, 0.2):
+        mixed = {name: trust * value + (1 - trust) * EXTENT_WEIGHTS.get(name, 0.0) for name, value in weights.items()}
+        near = mixed["near"] + (mixed["shared"] + mixed["wider"]) / 2 + max(mixed["same start"], mixed["same end"])
+        if mixed["exact"] - max(near, mixed["missed"]) >= _VOTE_MARGIN:
+            return mixed
+    return EXTENT_WEIGHTS
+
+
+def _votes_foretell(extents: Extents, pairs: Ints) -> bool:
+    """Whether a worker is likelier to mark an extent the more of the others did, as all learning here assumes."""
+    is_exact = extents.relation == EXACT
+    others = (totals(extents.pair_extent, is_exact, extents.count)[extents.pair_extent] - is_exact)[pairs]
+    share, marked = (
+        (others / np.maximum(extents.table.crowd_size[extents.item[extents.pair_extent[pairs]]] - 1, 1))[others > 0],
+        is_exact[pairs][others > 0],
+    )
+    return len(share) == 0 or bool((share - share.mean()) @ marked >= -1e-6)
 
 
 def _vector(weights: Weights, names: list[str]) -> Floats:
     return np.array([weights.get(name, 0.0) for name in names])
 
 
-def _newton(slopes: Floats, gradient: Floats, moved: Floats, ridge: Floats) -> Floats:
-    step = np.linalg.solve(slopes.T @ slopes + np.diag(ridge), gradient - ridge * moved)
-    return np.asarray(step / max(1.0, np.abs(step).max()))
+class _Prior:
+    """Where each of some named weights starts, how firmly it is held there, and the bounds that it may not pass."""
+
+    def __init__(self, names: list[str], start: Weights, ridge: Floats, bounds: _Bounds) -> None:
+        self.start, self.ridge = _vector(start, names), ridge
+        self.low, self.high = np.array([bounds.get(name, (-np.inf, np.inf)) for name in names]).T
+
+    def step(self, weights: Floats, slopes: Floats, gradient: Floats) -> Floats:
+        """The weights after a Newton step. One that would pass a bound stops there, and the others allow for it."""
+        curvature = slopes.T @ slopes + np.diag(self.ridge)
+        gradient = gradient - self.ridge * (weights - self.start)
+        step, free = np.zeros(len(weights)), np.ones(len(weights), dtype=bool)
+        while True:
+            step[free] = np.linalg.solve(curvature[free][:, free], (gradient - curvature @ (step * ~free))[free])
+            bounded = np.clip(step, self.low - weights, self.high - weights)
+            if (bounded == step).all():
+                return np.asarray(weights + step / max(1.0, np.abs(step).max()))
+            step, free = bounded, free & (bounded == step)

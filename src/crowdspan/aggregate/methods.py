@@ -18,14 +18,13 @@ from crowdspan.aggregate.table import Table
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
 
-_NAMED: Mapping[str, Callable[[Table], Candidates]] = {
-    "mv": voting.majority,
-    "silver": voting.silver,
-    "vote": voting.vote,
+_Methods = Mapping[str, Callable[[Table], Candidates]]
+_MODELS: _Methods = {
     "ds": token_models.dawid_skene,
     "hmm-crowd": token_models.hmm_crowd,
     "bsc-seq": token_models.bsc_seq,
 }
+_NAMED: _Methods = {"mv": voting.majority, "silver": voting.silver, "vote": voting.vote, **_MODELS}
 METHODS = ("auto", *_NAMED)
 
 
@@ -103,7 +102,9 @@ def aggregate(
 
 def _named(method: str, table: Table, references: Sequence[Annotation | None]) -> Candidates:
     """A named method's answer is as published. References change only its scores."""
-    found = _NAMED[method](table) if len(table.marks) else voting.vote(table)
+    # With nothing to compare, the models of workers would only second-guess each answer by its words.
+    is_moot = not len(table.marks) or (method in _MODELS and table.crowd_size.max() == 1)
+    found = voting.vote(table) if is_moot else _NAMED[method](table)
     if calibration := Calibration.fit(found, references):
         found = calibration.apply(found if found.chosen is not None else voting.with_answer(found))
     return found

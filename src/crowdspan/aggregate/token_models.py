@@ -48,11 +48,14 @@ def hmm_crowd(table: Table) -> Candidates:
     return maximise(*maximise(*crowd.start()).expectations()).candidates()
 
 
-def bsc_seq(table: Table, *, rounds: int = 20, spread: float = 10, diagonal: float = 1) -> Candidates:
+def bsc_seq(table: Table, *, rounds: int = 20, spread: float | None = None, diagonal: float = 1) -> Candidates:
     """Simpson and Gurevych (2019): a worker's tag depends on the true tag and on their own previous tag."""
     tagging = Tagging.of(table)
     crowd = _Crowd(tagging)
     said = _Observed(tagging.token, tagging.worker * crowd.size + tagging.previous, tagging.tag)
+    if spread is None:
+        # The published 10 suits workers who tagged thousands of tokens. It drowns those who tagged fewer.
+        spread = float(np.clip(len(tagging.token) / len(table.workers) / 700, 0.2, 10))
     prior, prior_sum = _worker_prior(said, tagging, spread, diagonal)
 
     def update(truth: Floats, transitions: Floats) -> _TagModel:

@@ -70,7 +70,7 @@ def bars(rows: Sequence[tuple[str, float]], *, title: str, value_format: Format 
     """A figure of named horizontal bars, each with its value written beside it."""
     names = [_shortened(name) for name, _ in rows]
     left = 14 + 7 * max(map(columns, names), default=0)
-    scale = (_WIDTH - left - 64) / (max((value for _, value in rows), default=0) or 1)
+    scale = (_WIDTH - left - 64) / max([value for _, value in rows if value > 0], default=1)
     parts = []
     for index, (name, value) in enumerate(rows):
         top, width = 24 * index + 2, max(value, 0) * scale

@@ -7,7 +7,8 @@ from pathlib import Path
 from crowdspan import aggregate as methods
 from crowdspan import tagger
 from crowdspan.aggregate.methods import require_method
-from crowdspan.corpus import Annotation, Item
+from crowdspan.aggregate.sources import GUESS_CUTOFF
+from crowdspan.corpus import Annotation, Item, Span
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
 from crowdspan.metrics.matching import references_for
 
@@ -64,9 +65,16 @@ def _with_guesses(crowd: Sequence[Item], folder: Path) -> list[Item]:
     notices.info("tagging %s", counted(len(unseen), "item"))
     items = list(crowd)
     for number, spans in zip(unseen, model.candidates(crowd[n] for n in unseen), strict=True):
-        guess = Annotation("tagger", spans, "model")
+        guess = Annotation("tagger", tuple(_levelled(span, model.description.cutoff) for span in spans), "model")
         items[number] = replace(items[number], annotations=(*items[number].annotations, guess))
     return items
+
+
+def _levelled(span: Span, cutoff: float) -> Span:
+    """A crowd's misses make a tagger's probabilities run low. Scale the odds so that its cut-off is the usual one."""
+    score = span.score or 0.0
+    raised = score * GUESS_CUTOFF * (1 - cutoff)
+    return replace(span, score=raised / (raised + (1 - score) * (1 - GUESS_CUTOFF) * cutoff))
 
 
 def _labels(items: Sequence[Item]) -> set[str]:
