@@ -40,3 +40,12 @@ def cli(capsys):
         return outcome
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Under CROWDSPAN_NO_SKIPS only the real corpora, which cannot be installed, are an excuse for skipping."""
+    report = yield
+    if report.skipped and os.environ.get("CROWDSPAN_NO_SKIPS") and "CROWDSPAN_SHARED" not in str(report.longrepr):
+        report.outcome = "failed"
+    return report

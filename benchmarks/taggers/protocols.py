@@ -1,7 +1,7 @@
 """Which items each protocol trains, selects and tests on."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from crowdspan.corpus import Item
@@ -59,10 +59,6 @@ def ner(data: Path) -> Protocol:
     gold = list(read([folder / "gold-val.jsonl", folder / "gold-test.jsonl"]))
     dev, test = (list(read(folder / f"conll03-{name}.bio")) for name in ("dev", "test"))
     return Protocol("google-bert/bert-base-cased", [Fold(list(read(folder / "crowd.jsonl")), gold, dev, test, [])])
-
-
-def without_answers(items: Iterable[Item]) -> list[Item]:
-    return [replace(item, annotations=()) for item in items]
 
 
 PROTOCOLS: dict[str, Callable[[Path], Protocol]] = {"oei-two-fold": oei_two_fold, "oei-paper": oei_paper, "ner": ner}

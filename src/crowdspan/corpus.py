@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn, get_args, overload
 
 from crowdspan.errors import CrowdspanError, some_of
+from crowdspan.notebook import items_html
 
 Role = Literal["crowd", "expert", "model"]
 Status = Literal["answered", "skipped", "rejected", "superseded"]
@@ -193,6 +194,9 @@ class Item:
             raise CrowdspanError(f"item {self.id} has {len(answers)} answers, not one; choose from its annotations")
         return answers[0].spans
 
+    def _repr_html_(self) -> str:
+        return items_html([self])
+
 
 class Corpus(Sequence[Item]):
     """An immutable sequence of items, no two with the same identity."""
@@ -226,6 +230,9 @@ class Corpus(Sequence[Item]):
 
     def __repr__(self) -> str:
         return f"Corpus({len(self)} items)"
+
+    def _repr_html_(self) -> str:
+        return items_html(self.items)
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -93,3 +93,8 @@ def test_a_reference_is_the_expert_answer_or_the_only_one():
     assert references_for(items("1:a 2:b 3:c 4:d"), gold) == [eve, ann, None, None]
     with pytest.raises(CrowdspanError, match="none by an expert"):
         reference_answer(Item("1", "a", (ann, Annotation("bo"))))
+
+
+def test_line_numbers_that_slip_still_find_their_text():
+    wanted, offered = ([Item(str(n), text) for n, text in enumerate(texts)] for texts in ("abcde", "abce"))
+    assert counterparts(wanted, offered) == [0, 1, 2, None, 3]

@@ -63,6 +63,10 @@ def predict(
     ] = None,
     decoder: Annotated[str | None, typer.Option(help="expected-f1 or viterbi, not the model's own.")] = None,
     resume: options.Resume = False,
+    ray: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Share a folder of files out on Ray: local, auto or an address."),
+    ] = None,
     encoder: options.MovedEncoder = None,
     device: options.Device = "auto",
     precision: Annotated[
@@ -72,7 +76,8 @@ def predict(
     reading: ReadOptions,
 ) -> None:
     """Find spans in texts with a trained tagger."""
-    from crowdspan.workflows.predict import Request, predict_file
+    from crowdspan.workflows.predict import Predictor, Request
+    from crowdspan.workflows.predict_on_ray import predict_folder
 
     request = Request(
         model=model,
@@ -83,4 +88,7 @@ def predict(
         device=device,
         precision=precision,
     )
-    predict_file(request, source, output, reading=reading, resume=resume)
+    if ray:
+        predict_folder(request, source, output, address=ray, reading=reading, resume=resume)
+    else:
+        Predictor(request).tag_file(source, output, reading, resume=resume)

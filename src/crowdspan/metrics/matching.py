@@ -1,7 +1,8 @@
 """Lining up the items of two corpora, such as predictions and a reference."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
@@ -14,26 +15,37 @@ def counterparts(wanted: Sequence[Item], offered: Sequence[Item]) -> list[int | 
     predicate and question, with repeated texts paired in order.
     """
     by_identity = {item.identity: position for position, item in enumerate(offered)}
-    matched = [by_identity.get(item.identity) for item in wanted]
     by_content = defaultdict(list)
     for position, item in enumerate(offered):
         by_content[item.identity[1:]].append(position)
-    by_id_count = sum(position is not None for position in matched)
-    if 2 * by_id_count > sum(item.identity[1:] in by_content for item in wanted):
-        offered_ids = {item.id for item in offered}
-        pairs = zip(wanted, matched, strict=True)
-        if differing := [item.id for item, position in pairs if position is None and item.id in offered_ids]:
-            notices.warning(
-                "not matched: %s with the same id but another text, predicate or question (%s)",
-                counted(len(differing), "item"),
-                some_of(differing),
-            )
-        return matched
+    matched = [by_identity.get(item.identity) for item in wanted]
+    matchable = sum(item.identity[1:] in by_content for item in wanted)
+    if 2 * sum(position is not None for position in matched) <= matchable:
+        return _by_content(wanted, by_content)
+    offered_ids = {item.id for item in offered}
+    clashing = [n for n, item in enumerate(wanted) if matched[n] is None and item.id in offered_ids]
+    # Ids that are line numbers slip when a line is lost. The text is then still there, under an id that nothing took.
+    taken = set(matched)
+    for number, item in enumerate(wanted) if clashing else ():
+        free = (position for position in by_content.get(item.identity[1:], ()) if position not in taken)
+        if matched[number] is None:
+            matched[number] = next(free, None)
+            taken.add(matched[number])
+    if differing := [wanted[number].id for number in clashing if matched[number] is None]:
+        notices.warning(
+            "not matched: %s with the same id but another text, predicate or question (%s)",
+            counted(len(differing), "item"),
+            some_of(differing),
+        )
+    return matched
+
+
+def _by_content(wanted: Sequence[Item], positions_of: Mapping[Any, Sequence[int]]) -> list[int | None]:
     seen: Counter[object] = Counter()
     matched = []
     for item in wanted:
         content = item.identity[1:]
-        positions = by_content.get(content)
+        positions = positions_of.get(content)
         matched.append(positions[min(seen[content], len(positions) - 1)] if positions else None)
         seen[content] += 1
     return matched

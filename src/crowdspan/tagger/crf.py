@@ -29,7 +29,8 @@ class CRF(nn.Module):
         shift = emissions.detach().amax(2, keepdim=True)
         weights = (emissions - shift).clamp(min=-60).exp().unbind(1)
         moves = self.transitions.exp() * self.allowed
-        forwards, scales = [], []
+        forwards: list[Tensor] = []
+        scales = []
         for position, weight in enumerate(weights):
             reached = (forwards[-1] @ moves if position else self.start.exp()) * weight
             scales.append(reached.sum(1, keepdim=True))

@@ -68,7 +68,7 @@ class Layer(nn.Module):
         if hidden.device.type == "cpu":
             # The fused kernel is several times slower than plain products on a CPU in bfloat16.
             scores = torch.add(bias, query @ key.transpose(-1, -2), alpha=query.shape[-1] ** -0.5)
-            context = dropout(scores.softmax(-1), self.attention_dropout, self.training) @ value
+            context: Tensor = dropout(scores.softmax(-1), self.attention_dropout, self.training) @ value
         else:
             rate = self.attention_dropout if self.training else 0.0
             context = functional.scaled_dot_product_attention(query, key, value, bias, rate)

@@ -37,17 +37,16 @@ def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
 def prediction_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     """As for training, but in int8 on a CPU that has its dot products. Without them the sums would overflow."""
     hardware = choose_hardware(device, "auto" if precision == "int8" else precision)
-    on_cpu = hardware.device.type == "cpu" and torch.backends.mkldnn.is_available()
-    has_int8 = on_cpu and _cpu_has("avx512_vnni", "amx_int8")
+    has_int8 = hardware.device.type == "cpu" and _cpu_has("avx512_vnni", "amx_int8")
     if precision == "int8" and not has_int8:
         raise CrowdspanError("int8 needs a CPU with AVX-512 VNNI or AMX; use --precision auto")
     return replace(hardware, int8=has_int8 and precision in ("auto", "int8"))
 
 
 def _cpu_has(*features: str) -> bool:
-    """Whether the processor has any of these instruction sets."""
-    capabilities = torch.cpu.get_capabilities()
-    return any(capabilities.get(feature) for feature in features)
+    """Whether the processor has any of these instruction sets, and torch the kernels that use them."""
+    capabilities, has_kernels = torch.cpu.get_capabilities(), torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return has_kernels and any(capabilities.get(feature) for feature in features)
 
 
 def _device(name: str) -> torch.device:
@@ -67,4 +66,4 @@ def _device(name: str) -> torch.device:
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and torch.backends.mkldnn.is_available() and _cpu_has("avx512_bf16", "amx_bf16")
+    return device.type == "cpu" and _cpu_has("avx512_bf16", "amx_bf16")

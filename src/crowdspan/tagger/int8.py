@@ -31,7 +31,8 @@ class _Product(nn.Module):
         self._zero = zero
         self._bias = bias - zero * integers.sum(1) * self._scales
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self._dtype, self._then = dtype, ("gelu", [], "none") if gelu else ("none", [], "")
+        self._dtype = dtype
+        self._then: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
 
     def forward(self, scaled: Tensor) -> Tensor:
         unsigned = scaled.round_().add_(self._zero).to(torch.uint8)

@@ -10,6 +10,7 @@ from unicodedata import name as character_name
 
 import torch
 import transformers
+from transformers.utils.hub import cached_file
 
 from crowdspan.errors import CrowdspanError, notices, some_of
 
@@ -72,7 +73,7 @@ def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
             name, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True, **source
         )
         if not is_folder:
-            revision = Path(transformers.utils.cached_file(name, "config.json", revision=revision) or "").parent.name
+            revision = Path(cached_file(name, "config.json", revision=revision) or "").parent.name
     if report["missing_keys"]:
         raise CrowdspanError(f"encoder {name} lacks the weights {some_of(report['missing_keys'], 2)}; fetch it again")
     if len(tokenizer) <= len(tokenizer.all_special_ids) or not hasattr(tokenizer, "backend_tokenizer"):

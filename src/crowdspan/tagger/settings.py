@@ -24,7 +24,7 @@ class Settings:
     word_dropout: float = 0.2
     constrained: bool = True
 
-    epochs: int = 6
+    epochs: int = 5
     min_steps: int = 300
     patience: int = 3
     batch_size: int = 16
@@ -44,7 +44,8 @@ class Settings:
             if getattr(self, name) not in allowed:
                 raise CrowdspanError(f"{name} is {getattr(self, name)!r}; it must be one of {list(allowed)}")
         for field in fields(self):
-            value, kind = getattr(self, field.name), type(field.default)
+            value: Any = getattr(self, field.name)
+            kind: type = type(field.default)
             if type(value) is not kind and not (kind is float and type(value) is int):
                 raise CrowdspanError(f"{field.name} is {value!r}; it must be a value like {json.dumps(field.default)}")
             if kind in (int, float) and not (value > 0 or (value == 0 and field.name in _MAY_BE_ZERO)):

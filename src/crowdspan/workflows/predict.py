@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 
 from crowdspan import formats, tagger
@@ -31,30 +30,24 @@ class Predictor:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self.tagger = tagger.load(
+        self._tagger = tagger.load(
             request.model, device=request.device, precision=request.precision, encoder=request.encoder
         )
 
     def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
         request = self._request
-        return self.tagger.annotate(items, annotator=request.annotator, cutoff=request.cutoff, decoder=request.decoder)
+        return self._tagger.annotate(items, annotator=request.annotator, cutoff=request.cutoff, decoder=request.decoder)
 
-
-def predict_file(
-    request: Request, source: Path, output: Path, *, reading: ReadOptions | None = None, resume: bool = False
-) -> None:
-    """Tag every item of `source`, in order. `output` appears only when all are done."""
-    if output.is_dir():
-        raise CrowdspanError(f"{output} is a folder; give the name of a file to write")
-    items = formats.stream(source, reading)
-    # An unreadable input should fail before the seconds that a model takes to load.
-    items = chain(list(islice(items, 1)), items)
-    predictor = Predictor(request)
-    if str(output) == STANDARD_STREAM or (output.exists() and not output.is_file()):
-        formats.write(predictor(items), output)
-        return
-    options = (request.annotator, request.cutoff, request.decoder, str(predictor.tagger.hardware))
-    with Journal(output, run=repr((predictor.tagger.checksum, *options))) as journal:
-        journal.record(predictor(journal.remaining(items, resume=resume)))
-        formats.write(journal.items(), output)
-    notices.info("Tagged %s into %s", counted(journal.count, "text"), output)
+    def tag_file(self, source: Path, output: Path, reading: ReadOptions | None = None, *, resume: bool = False) -> None:
+        """Tag every item of `source`, in order. `output` appears only when all are done."""
+        if output.is_dir():
+            raise CrowdspanError(f"{output} is a folder; give the name of a file to write")
+        items, request = formats.stream(source, reading), self._request
+        if str(output) == STANDARD_STREAM or (output.exists() and not output.is_file()):
+            formats.write(self(items), output)
+            return
+        run = (self._tagger.checksum, str(self._tagger.hardware), request.annotator, request.cutoff, request.decoder)
+        with Journal(output, run=repr(run)) as journal:
+            journal.record(self(journal.remaining(items, resume=resume)))
+            formats.write(journal.items(), output)
+        notices.info("Tagged %s on %s into %s", counted(journal.count, "text"), self._tagger.hardware, output)

@@ -1,0 +1,131 @@
+"""One system trained and scored on one protocol, and the small file that records it."""
+
+import json
+import random
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from benchmarks.taggers.protocols import Fold, Protocol
+from crowdspan import Item, load, train, write
+from crowdspan.files import whole_file
+from crowdspan.metrics.scores import Score, exact_f1, score_spans
+from crowdspan.tagger.model import Tagger
+from crowdspan.workflows.evaluate import evaluate
+
+DECODERS = ("expected-f1", "viterbi")
+
+
+@dataclass(frozen=True)
+class System:
+    method: str
+    preset: str
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    uses_dev: bool = True
+    expert_share: float = 0.0
+
+    @property
+    def variant(self) -> str:
+        """All that sets the system apart, but for its method."""
+        parts = [self.preset, *(f"{name}={value}" for name, value in sorted(self.changes.items()))]
+        return ",".join(
+            parts + ["no-dev"] * (not self.uses_dev) + [f"experts={self.expert_share}"] * bool(self.expert_share)
+        )
+
+    def name(self, seed: int) -> str:
+        return f"{self.method},{self.variant},seed={seed}"
+
+
+def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path, *, each_annotator: bool) -> None:
+    """Train what is not yet trained under `work`, and write the scores to `record`."""
+    folders = [work / f"fold-{number}" for number in range(len(protocol.folds))]
+    seconds = [_trained(protocol, fold, system, seed, f) for fold, f in zip(protocol.folds, folders, strict=True)]
+    found: dict[str, list[Item]] = {decoder: [] for decoder in DECODERS}
+    crowd_score, annotators = Score(), {}
+    for fold, folder in zip(protocol.folds, folders, strict=True):
+        # Training's own precision, so that methods are compared without int8's rounding.
+        tagger = load(folder, precision=json.loads((folder / "run.json").read_text())["precision"])
+        scored = tagger.score(tagger.splitter.split(fold.test), tagger.blend())
+        answers = dict(zip(DECODERS, (scored.answers(tagger.description.cutoff), scored.best_paths()), strict=True))
+        for decoder, spans in answers.items():
+            found[decoder] += [_answered(item, own) for item, own in zip(fold.test, spans, strict=True)]
+        crowd_score += sum(_against_the_crowd(tagger, fold, answers["viterbi"]), Score())
+        for name in tagger.annotators if each_annotator else ():
+            pairs = zip(tagger.annotate(fold.test, annotator=name, decoder="viterbi"), fold.test, strict=True)
+            annotators.setdefault(name, []).extend((ours.spans, theirs.spans) for ours, theirs in pairs)
+
+    gold = [item for fold in protocol.folds for item in fold.test]
+    headline = [item for item in gold if item.id not in protocol.selecting]
+    manifests = [json.loads((folder / "model.json").read_text()) for folder in folders]
+    result = {
+        "system": asdict(system),
+        "seed": seed,
+        "encoder": manifests[0]["encoder"],
+        "settings": manifests[0]["settings"],
+        "folds": [
+            {**m["training"], "cutoff": m["cutoff"], "cpu_seconds": s} for m, s in zip(manifests, seconds, strict=True)
+        ],
+        "decoders": {decoder: _scores(items, headline, gold) for decoder, items in found.items()},
+        "against_the_crowd": crowd_score.as_json() if crowd_score.reference else None,
+        "as_annotator": {name: exact_f1(pairs) for name, pairs in annotators.items()},
+    }
+    for decoder, items in found.items():
+        write(items, work / f"{decoder}.jsonl")
+    with whole_file(record) as draft:
+        draft.write_text(
+            json.dumps(json.loads(json.dumps(result), parse_float=lambda text: round(float(text), 5))) + "\n"
+        )
+
+
+def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: Path) -> int:
+    """The processor seconds that training took; after an interruption, only those since."""
+    note = folder / "run.json"
+    if not note.exists():
+        started = time.process_time()
+        tagger = train(
+            fold.gold if system.method == "gold" else fold.crowd,
+            folder,
+            method=system.method,
+            preset=system.preset,
+            settings=system.changes,
+            encoder=protocol.encoder,
+            dev=fold.dev if system.uses_dev else None,
+            gold=random.Random(seed).sample(fold.gold, round(system.expert_share * len(fold.gold))),
+            seed=seed,
+            resume=(folder / "checkpoint.safetensors").exists(),
+        )
+        precision = str(tagger.hardware.dtype).removeprefix("torch.")
+        note.write_text(json.dumps({"cpu_seconds": round(time.process_time() - started), "precision": precision}))
+    return json.loads(note.read_text())["cpu_seconds"]
+
+
+def _answered(item: Item, spans: Any) -> Item:
+    return replace(item, annotations=(replace(item.annotations[0], annotator="crowdspan", role="model", spans=spans),))
+
+
+def _scores(found: Sequence[Item], headline: Sequence[Item], gold: Sequence[Item]) -> dict[str, Any]:
+    evaluation = evaluate(found, headline, by=("length", "count"))
+    by_id = {item.id: item for item in found}
+    counts = (score_spans(by_id[item.id].spans, item.spans) for item in headline)
+    return {
+        **{measure: score.as_json() for measure, score in evaluation.scores.items()},
+        **{name: {g: s["exact"].f1 for g, s in groups.items()} for name, groups in evaluation.breakdowns.items()},
+        "all_items_f1": evaluate(found, gold).scores["exact"].f1,
+        # Right, predicted and reference spans of each item, for the paired bootstrap.
+        "items": " ".join(f"{score.predicted_credit},{score.predicted},{score.reference}" for score in counts),
+    }
+
+
+def _against_the_crowd(tagger: Tagger, fold: Fold, own: Sequence[Any]) -> Iterator[Score]:
+    """The paper's Table 4: each crowd answer is a reference, predicted as its annotator where the model can."""
+    by_annotator: dict[str, list[tuple[Item, Any, Any]]] = {}
+    for item, spans in zip(fold.crowd_test, own, strict=bool(fold.crowd_test)):
+        for answer in item.answers("crowd"):
+            by_annotator.setdefault(answer.annotator, []).append((item, answer.spans, spans))
+    for name, rows in by_annotator.items():
+        items, references, predicted = zip(*rows, strict=True)
+        if name in tagger.annotators:
+            predicted = [item.spans for item in tagger.annotate(items, annotator=name, decoder="viterbi")]
+        yield from map(score_spans, predicted, references)
