@@ -41,7 +41,7 @@ def decide(task: Item, item: Item, notes: Notes, *, min_agree: int | None = None
         return _vote(task, item, list(workers.values()), notes, min_agree or len(workers) // 2 + 1)
     labeller = task.suggestion.annotator if task.suggestion else None
     summary = accepted or next((a for a in reversed(task.answers("model")) if a.annotator != labeller), None)
-    if summary is None:
+    if summary is None or (summary.role == "model" and summary.annotator == labeller):
         return None
     span = _choice(task, item, summary, notes)
     agreeing = tuple(name for name, answer in workers.items() if _choice(task, item, answer, Notes()) == span)

@@ -19,6 +19,8 @@ from crowdspan.srl.roles import base_role, is_core, is_reference, short_label, u
 
 # In a curated annotation's meta: why its arguments should be asked about again.
 RECHECK = "recheck"
+# There too: a roleset that the crowd rejected while it confirmed arguments, which a second round asks about again.
+REJECTED = "rejected_roleset"
 # A task keeps the word lists that routers read and that heads are found with.
 _KEPT_WORDS = ("lemma", "pos", "upos", "head", "deprel")
 _LIGHT_VERBS = frozenset({"have", "do", "give", "get", "make", "take", "pay", "keep", "hold", "put"})
@@ -35,6 +37,11 @@ def predicted_arguments(annotation: Annotation) -> tuple[Span, ...]:
     return tuple(span for span in join_continuations(annotation.spans) if span.label != VERB)
 
 
+def predicted_roleset(annotation: Annotation) -> str | None:
+    """The roleset that tasks ask about."""
+    return annotation.roleset or annotation.meta.get(REJECTED)
+
+
 def make_tasks(predicted: Iterable[Item], frames: Frames, *, questions: Table | None = None) -> Corpus:
     """A ConfirmPrediction task for each frame and role, and an AddMissing task for each core role not predicted."""
     labelled = [(item, answer) for item in predicted if item.predicate and (answer := labelling(item))]
@@ -42,7 +49,7 @@ def make_tasks(predicted: Iterable[Item], frames: Frames, *, questions: Table | 
         raise CrowdspanError("the input has no labelled predicate; give the output of `srl label` or another labeller")
     if asked := next((item for item, _ in labelled if item.question is not None), None):
         raise CrowdspanError(f"item {asked.id} is a question already; give the predictions, not their tasks")
-    _report_unknown([answer.roleset for _, answer in labelled], frames)
+    _report_unknown([predicted_roleset(answer) for _, answer in labelled], frames)
     short = uses_short_labels({span.label for _, answer in labelled for span in answer.spans})
     maker = _TaskMaker(frames, QuestionBook(frames, questions), short_labels=short)
     shared_ids = {name for name, count in Counter(item.id for item, _ in labelled).items() if count > 1}
@@ -70,7 +77,7 @@ class _TaskMaker:
     def tasks(self, item: Item, prediction: Annotation, shares_id: bool) -> Iterator[Item]:
         assert item.predicate
         word = item.text[slice(*item.predicate)]
-        name = prediction.roleset or ""
+        name = predicted_roleset(prediction) or ""
         roleset = self.frames.find(name, _part_of_speech(item)) or _undefined(name, word)
         stem = f"{item.id}@{item.predicate[0]}" if shares_id else item.id
         words = {key: item.words[key] for key in _KEPT_WORDS if key in item.words}

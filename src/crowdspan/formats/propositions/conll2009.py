@@ -29,7 +29,9 @@ _PAIRS = {"lemma": 2, "pos": 4, "feats": 6, "head": 8, "deprel": 10}
 def is_conll2009(block: Block) -> bool:
     first = block.rows[0]
     has_heads = len(first) >= _FIXED - 1 and all(cell == BLANK or cell.isdecimal() for cell in first[8:10])
-    return has_heads and first[0] == "1" and first[_IS_PREDICATE] in ("Y", BLANK) and not first[6].isdecimal()
+    # Universal Propositions can be as wide, with heads in the seventh column and rolesets in the eleventh.
+    is_universal = has_heads and (first[6].isdecimal() or any("." in "".join(row[10:11]) for row in block.rows))
+    return has_heads and first[0] == "1" and first[_IS_PREDICATE] in ("Y", BLANK) and not is_universal
 
 
 def read_conll2009(lines: Iterable[str], *, name: str, source: Annotation) -> Iterator[Item]:
