@@ -66,6 +66,11 @@ def test_sentences_are_not_taken_for_another_format(file, text):
     assert [item.text for item in formats.read(file("t.txt", text))] == text.splitlines()
 
 
+@pytest.mark.parametrize("text", ["好吃！\nThe café was cold.\0", "abc\0", "abcd\0"])
+def test_a_stray_nul_does_not_make_a_file_utf16(file, text):
+    assert [item.text for item in formats.read(file("t.txt", text + "\n"))] == text.split("\n")
+
+
 def test_old_mac_line_ends(file):
     assert [item.text for item in formats.read(file("t.txt", "a\rb\r"))] == ["a", "b"]
 

@@ -109,6 +109,22 @@ def test_utf16_in_a_table_is_found_from_its_words(file, answers, caplog):
     assert "read as utf16" in caplog.text
 
 
+CLAUSES = [
+    "面条真好吃，下次再来",
+    "服务太慢了，不推荐啊",
+    "环境很干净，还会再去",
+    "价格有点贵，别的还好",
+    "老板特别好，就是远了",
+]
+
+
+def test_chinese_offsets_are_judged_by_the_edges_of_clauses(file, answers, caplog):
+    in_utf16 = "".join(f"{n},😀嗯，{text},w,4,9,P\n" for n, text in enumerate(CLAUSES))
+    assert answers(file("t.csv", HEADER + in_utf16))["0", "w"] == ["面条真好吃/P"]
+    answers(file("t.csv", HEADER + "".join(f"{n},{text},w,2,4,P\n" for n, text in enumerate(CLAUSES))))
+    assert "5 of 5 spans stop one character short of the end of a clause" in caplog.text
+
+
 def test_numeric_cells_and_other_sheets(tmp_path, answers, refusal):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
@@ -189,6 +205,12 @@ def test_other_columns_are_nobodys_tags(file, answers, content):
     found = answers(file("t.txt", content))
     assert found["t-1", "gold"] == ["Ada/PER"]
     assert {annotator for _, annotator in found} == {"gold"}
+
+
+@pytest.mark.parametrize("workers", [8, 9, 12, 13, 14, 47])
+def test_many_workers_are_not_taken_for_a_table_of_semantic_roles(file, answers, workers):
+    path = file("t.txt", "".join("\t".join([word, *["O"] * workers]) + "\n" for word in ("1", "2", "(*")))
+    assert len(answers(path)) == workers
 
 
 def test_a_heading_names_the_workers(file, answers):

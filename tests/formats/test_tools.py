@@ -34,6 +34,11 @@ class TestDoccano:
         }
         assert answers(file("e.zip", members)) == {("1", "a"): ["😡/X"], ("2", "b"): ["王芳/PER"]}
 
+    def test_a_particle_before_the_full_stop_proves_nothing(self, file, answers):
+        cities = ["北京", "上海", "成都", "西安", "大连", "青岛"]
+        rows = [row(city, [4, 6, "LOC"], text=f"🎉我去{city}了。") for city in cities]
+        assert answers(file("a.jsonl", rows)) == {(city, "a"): [f"{city}/LOC"] for city in cities}
+
     def test_the_option_overrules(self, file, answers):
         path = file("a.jsonl", [row(1, [1, 3, "PER"], text="👩‍🚀王芳来了吗")])
         assert answers(path, offsets="graphemes") == {("1", "a"): ["王芳/PER"]}

@@ -12,7 +12,7 @@ _SURE = {
     "item": "item itemid taskid docid documentid sentenceid sentid textid exampleid postid tweetid hitid",
     "text": "text sentence content body tweet post passage context fulltext sentencetext 文本 句子 内容 原文",
     "worker": "worker workerid annotator annotatorid annotatorname workername rater raterid coder coderid labeler "
-    "labeller labelerid contributor contributorid 标注员 标注者 标注人",
+    "labeller labelerid turker contributor contributorid 标注员 标注者 标注人",
     "start": "start startoffset offsetstart startchar charstart startindex startidx startpos startposition spanstart "
     "begin beginoffset beginindex 开始 起始 起点 开始位置 起始位置",
     "end": "end endoffset offsetend endchar charend endindex endidx endpos endposition spanend stop 结束 终点 结束位置",

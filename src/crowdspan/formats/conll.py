@@ -109,7 +109,8 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
 
 def _is_remark(cells: list[str]) -> bool:
     """A comment, and not the token "#" with its tags."""
-    return cells[0] == "#" and not any(cell == UNSEEN or split_tag(cell) for cell in cells[1:][-1:])
+    is_tagged = cells[-1] == UNSEEN or split_tag(cells[-1]) or (len(cells) == 2 and cells[1] == cells[1].upper())
+    return cells[0] == "#" and not is_tagged
 
 
 def _is_heading(cells: list[str]) -> bool:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
@@ -77,7 +78,12 @@ def parse_counting(given: str, default: Counting) -> Counting:
 
 
 def to_utf16(text: str, offset: int) -> int:
-    return offset if text.isascii() else offset + len(_ASTRAL.findall(text, 0, offset))
+    return offset + bisect_left(_astral_offsets(text), offset)
+
+
+@lru_cache(maxsize=1)
+def _astral_offsets(text: str) -> list[int]:
+    return [match.start() for match in _ASTRAL.finditer(text)]
 
 
 def is_delicate(text: str) -> bool:
@@ -87,7 +93,7 @@ def is_delicate(text: str) -> bool:
     )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _positions(text: str, counting: Counting) -> list[int] | None:
     """The code point at each offset; None where the two are the same."""
     changes = frozenset(name for name in counting.quirks if name in _CHANGES and _CHANGES[name].search(text))

@@ -72,9 +72,11 @@ def _unmarked_utf16(head: bytes) -> str | None:
     even, odd = head[0::2].count(0), head[1::2].count(0)
     if max(even, odd) * 200 < len(head):
         return None
+    # A stray NUL in ordinary text is not half of a wide character.
+    if (even + odd) * 4 <= len(head) and not re.search("[\x01-\x08\ufffd]", head.decode("utf-8", "replace")[:-1]):
+        return None
     for name, zeros, others in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
         text = head.decode(name, "ignore")
-        # Read in the wrong width, a stray zero byte still leaves no line ends and little ASCII.
         if zeros > others and "\0" not in text and ("\n" in text or zeros * 4 > len(head)):
             return name
     return None

@@ -6,8 +6,9 @@ few boundaries inside a word.
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crowdspan.corpus import Extent
 from crowdspan.errors import CrowdspanError
@@ -19,8 +20,10 @@ from crowdspan.sequence.tokens import HAN
 
 _SAMPLE = 600
 _INSIDE_WORD = re.compile(rf"[^\W_{HAN}\u0e00-\u0eff\u3040-\u30ff]{{2}}")
+_HAN = re.compile(f"[{HAN}]")
 _NEVER_FIRST = frozenset(",.;:!?)]，。、；：！？）》」』”")
 
+_Edge = tuple[str, int, int]
 _Sample = list[tuple[str, Mark, str]]
 
 
@@ -29,11 +32,15 @@ class _Contest:
     """Another counting against the expected one, on the spans that the two put in different places."""
 
     rival: Counting
+    is_usual: bool
     spans: int = 0
     invalid: int = 0
     faults: int = 0
     rival_invalid: int = 0
     rival_faults: int = 0
+    # Chinese has no word edges, but spans often begin or end with a clause. Many workers' same choice counts once.
+    clause_edges: set[_Edge] = field(default_factory=set)
+    rival_clause_edges: set[_Edge] = field(default_factory=set)
     example: str = ""
 
     @property
@@ -41,6 +48,11 @@ class _Contest:
         if self.rival_invalid > self.invalid:
             return False
         if self.rival_invalid * 4 < self.invalid and self.rival_faults < self.faults:
+            return True
+        # One side proves nothing: names often stand a particle before the end of a clause.
+        sides = Counter(side for _, _, side in self.rival_clause_edges)
+        meets_clauses = min(sides[-1], sides[1]) >= 2 and sides.total() > 3 * len(self.clause_edges)
+        if self.is_usual and meets_clauses and self.rival_faults <= self.faults:
             return True
         return self.faults >= max(2, self.rival_faults * 4, min(10, self.spans / 2))
 
@@ -50,20 +62,33 @@ def choose_counting(drafts: Sequence[Draft], expected: Counting, notes: Notes, *
     sample = _sample(drafts, expected)
     if skip_invalid:
         sample = [entry for entry in sample if _valid_somehow(entry[0], entry[1], expected)]
-    usual = usual_rivals(expected)
-    if not any(_faults(text, expected.locate(text, mark.start, mark.end)) for text, mark, _ in sample):
-        return expected
-    won = [contest for contest in _contests(sample, expected, [*usual, *_rare(expected)]) if contest.is_won]
+    _note_short_ends(sample, expected, notes)
+    won = [contest for contest in _contests(sample, expected) if contest.is_won]
     if not won:
         return expected
     best = min(won, key=lambda contest: contest.rival_faults - contest.faults)
-    if best.rival not in usual:
+    if not best.is_usual:
         raise CrowdspanError(
             f"{best.example}, and the file's spans fit their texts better that way; "
             f"give --offsets {best.rival} if that is right, or --offsets {expected} to take them as they are"
         )
     notes.remark(f"offsets were read as {best.rival}, which fits the texts better: {best.example}; --offsets overrules")
     return best.rival
+
+
+def _note_short_ends(sample: _Sample, counting: Counting, notes: Notes) -> None:
+    """Chinese has no word edges to cut, but its spans end with a clause far more often than one character before."""
+    at_clause_end = one_short = spans = 0
+    for text, mark, _ in sample:
+        if (extent := counting.locate(text, mark.start, mark.end)) and _HAN.match(text, extent[1] - 1):
+            spans += 1
+            at_clause_end += not text[extent[1] : extent[1] + 1].isalnum()
+            one_short += _HAN.match(text, extent[1]) is not None and not text[extent[1] + 1 : extent[1] + 2].isalnum()
+    if one_short >= max(5, 2 * at_clause_end, spans / 4):
+        notes.remark(
+            f"{one_short} of {spans} spans stop one character short of the end of a clause; "
+            "if the file's ends are inclusive, give --offsets inclusive"
+        )
 
 
 def is_in_doubt(text: str, mark: Mark, counting: Counting) -> bool:
@@ -107,8 +132,10 @@ def _unquoted(draft: Draft) -> list[tuple[Mark, str]]:
     return [(mark, mark.place or answer.place) for answer in answers for mark in answer.marks if not mark.quoted]
 
 
-def _contests(sample: _Sample, expected: Counting, rivals: list[Counting]) -> list[_Contest]:
-    contests = [_Contest(rival) for rival in rivals]
+def _contests(sample: _Sample, expected: Counting) -> list[_Contest]:
+    contests = [_Contest(rival, is_usual=True) for rival in usual_rivals(expected)]
+    if any(_faults(text, expected.locate(text, mark.start, mark.end)) for text, mark, _ in sample):
+        contests += [_Contest(rival, is_usual=False) for rival in _rare(expected)]
     for text, mark, place in sample:
         found = expected.locate(text, mark.start, mark.end)
         faults = _faults(text, found)
@@ -121,7 +148,10 @@ def _contests(sample: _Sample, expected: Counting, rivals: list[Counting]) -> li
             contest.faults += faults
             contest.rival_invalid += other is None
             contest.rival_faults += rival_faults
-            if other and rival_faults < faults and not contest.example:
+            edges, rival_edges = _clause_edges(text, found), _clause_edges(text, other)
+            contest.clause_edges |= edges
+            contest.rival_clause_edges |= rival_edges
+            if other and (rival_faults, len(edges)) < (faults, len(rival_edges)) and not contest.example:
                 covered = (
                     f"covers {shown(text[slice(*found)])}"
                     if found
@@ -143,6 +173,15 @@ def _faults(text: str, extent: Extent | None) -> int:
         return 2
     odd_start = text[start].isspace() or text[start] in _NEVER_FIRST or (start > 0 and _cuts_word(text, start))
     return odd_start + (text[end - 1].isspace() or _cuts_word(text, end))
+
+
+def _clause_edges(text: str, extent: Extent | None) -> set[_Edge]:
+    sides = [(extent[0], extent[0] - 1), (extent[1] - 1, extent[1])] if extent else []
+    return {
+        (text, inner, outer - inner)
+        for inner, outer in sides
+        if _HAN.match(text, inner) and not text[outer : outer + 1].isalnum()
+    }
 
 
 def _cuts_word(text: str, at: int) -> bool:

@@ -29,9 +29,14 @@ def suffix_of(path: str | Path) -> str:
 @contextmanager
 def binary_output(path: str | Path) -> Iterator[IO[bytes]]:
     if str(path) == STANDARD_STREAM:
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        try:
+            sys.stdout.flush()
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise CrowdspanError(f"cannot write standard output: {error.strerror}; check the disk") from error
         return
     with whole_file(Path(path)) as draft, draft.open("wb") as out:
         if Path(path).suffix.lower() == ".gz":

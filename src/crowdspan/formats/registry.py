@@ -83,6 +83,7 @@ WRITERS: dict[str, Writer] = {
     **{name: _proposition_writer(name) for name in propositions.WRITERS},
 }
 WRITER_BY_SUFFIX = {f".{name}": name for name in ("csv", "tsv", "xlsx", "conll", "conllu")} | {
+    ".zip": "doccano",
     ".bio": "conll",
     ".iob": "conll",
 }

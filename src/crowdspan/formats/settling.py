@@ -59,11 +59,14 @@ class _Settler:
         self.options, self.notes = options, notes
         self._names: dict[str, str] = {}
         self._counts_code_points = {expected, unquoted, *habits.values()} <= {CODE_POINTS, UTF16}
-        self._plain_spans: dict[SpanKey, Span] | None = None
+        # Of the item in hand. Annotators who agree on a span share one object.
+        self._may_miscount = False
+        self._plain_spans: dict[SpanKey, Span] = {}
 
     def item(self, draft: Draft) -> Item:
         self._supersede(draft.answers)
-        self._plain_spans = {} if self._counts_code_points and not _MAY_MISCOUNT.search(draft.text) else None
+        self._may_miscount = _MAY_MISCOUNT.search(draft.text) is not None
+        self._plain_spans = {}
         annotations = tuple([self._annotation(answer, draft.text) for answer in draft.answers])
         suggestion = self._annotation(draft.suggestion, draft.text) if draft.suggestion else None
         return Item(
@@ -103,9 +106,9 @@ class _Settler:
 
     def _as_they_are(self, answer: Answer, text: str) -> tuple[Span, ...] | None:
         """The quick way for most answers: sound spans in order, in a text that every tool counts alike."""
-        if (shared := self._plain_spans) is None:
+        if self._may_miscount or not self._counts_code_points:
             return None
-        spans, previous = [], (0, 0, "")
+        shared, spans, previous = self._plain_spans, [], (0, 0, "")
         for start, end, label, quoted, score, fragments, _ in answer.marks:
             key = (start, end, label)
             if not (key > previous and start < end <= len(text) and self._names.get(label) == label):
@@ -159,7 +162,7 @@ class _Settler:
         pieces = _located(mark, text, self.unquoted)
         if pieces is not None:
             self._note_move(mark, pieces, self.unquoted, place)
-            if not self.certain and _MAY_MISCOUNT.search(text) and is_in_doubt(text, mark, self.unquoted):
+            if not self.certain and self._may_miscount and is_in_doubt(text, mark, self.unquoted):
                 what = f"after an emoji or CRLF taken to count {self.unquoted}, which the file does not record"
                 self.notes.add("span", f"{what}; --offsets overrules", place)
         return pieces

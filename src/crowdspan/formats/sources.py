@@ -77,10 +77,11 @@ class Source:
         with self._opener() as stream:
             if stream.read(2) != _GZIP:
                 return False
-            allowed = limits.most_expanded(stream.seek(0, os.SEEK_END))
             stream.seek(0)
-            if gzip.GzipFile(fileobj=stream, mode="rb").seek(allowed + 1) > allowed:
-                raise _too_large(self.name, allowed)
+            content = gzip.GzipFile(fileobj=stream, mode="rb")
+            while content.read(limits.MEBIBYTE):
+                if content.tell() > (allowed := limits.most_expanded(stream.tell())):
+                    raise _too_large(self.name, allowed)
             return True
 
     @cached_property
