@@ -32,7 +32,7 @@ def introduction(found: Simulation) -> str:
     return (
         f"{found.tasks:,} tasks with {crowd}, typically {found.workers} each, and the reference as the expert. "
         f"Routers are cross-validated in {found.folds} folds of {found.documents:,} documents. A worker's answer costs "
-        f"{found.crowd_price:g} and an expert's {found.expert_price:g}; the reference that trains a router is not priced."
+        f"{found.crowd_price:g} and an expert's {found.expert_price:g}; the routers' training is not priced."
     )
 
 

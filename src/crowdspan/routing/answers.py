@@ -8,6 +8,7 @@ from typing import Literal
 from crowdspan.corpus import Annotation, Item, Span
 from crowdspan.errors import CrowdspanError, counted, some_of
 from crowdspan.metrics.scores import Score, answers_question, score_spans
+from crowdspan.srl.syntax import head_word
 
 Kind = Literal["questions", "spans"]
 
@@ -28,7 +29,16 @@ def kind_of(items: Sequence[Item]) -> Kind:
 
 def crowd_answers(item: Item) -> list[Annotation]:
     """Each worker's last answer. Nobody votes twice."""
-    return list({a.annotator: a for a in item.annotations if a.role == "crowd" and a.status == "answered"}.values())
+    last = {a.annotator: a for a in item.annotations if a.role == "crowd" and a.status == "answered"}
+    return [at_heads(item, answer) for answer in last.values()] if item.arguments == "head" else list(last.values())
+
+
+def at_heads(item: Item, answer: Annotation) -> Annotation:
+    """Where roles cover head words, a selected phrase stands for its head, as it does in curation."""
+    if item.arguments != "head" or item.question is None or asks_for_frame(item):
+        return answer
+    heads = [(span, head_word(item, span.pieces)) for span in answer.spans]
+    return replace(answer, spans=tuple(Span(*head, span.label, span.score) if head else span for span, head in heads))
 
 
 def worker_count(item: Item) -> int:

@@ -1,5 +1,6 @@
 """Choosing the answer to accept: each candidate gets a probability, learned from the reference sample."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from scipy.special import expit
 
 from crowdspan.aggregate import CrowdModel
 from crowdspan.corpus import Item, Span
+from crowdspan.routing.answers import crowd_answers
 from crowdspan.routing.calibration import predicted, regression
 from crowdspan.routing.candidates import Candidates, propose
 from crowdspan.routing.estimates import Sample, Stages
@@ -60,10 +62,20 @@ class _Reader:
 
     def read(self, items: Sequence[Item]) -> Iterator[tuple[Sheet, Candidates, Rows]]:
         for batch in batches(items):
-            consensus = [found.candidates for found in self.aggregator.apply(batch)] if self.aggregator else []
+            found = self.aggregator.apply(batch) if self.aggregator else []
+            consensus = [self._with_new_labels(item, one.candidates) for item, one in zip(batch, found, strict=False)]
             sheet = Sheet(batch, consensus, self.labels)
             candidates = propose(sheet, (self.background.crowd, self.background.reference))
             yield sheet, candidates, describe(sheet, candidates, self.background)
+
+    def _with_new_labels(self, item: Item, candidates: Sequence[Span]) -> Sequence[Span]:
+        """Nothing was learned of a label that is new since fitting, so its spans are believed as the votes go."""
+        if all(span.label in self.labels for span in candidates):
+            return candidates
+        answers = crowd_answers(item)
+        votes = Counter(key for answer in answers for key in answer.keys if key[2] not in self.labels)
+        known = [span for span in candidates if span.label in self.labels]
+        return [*known, *(Span(*key, count / (len(answers) + 0.5)) for key, count in votes.items())]
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,7 @@ class Chooser:
         """Every item must have a crowd answer."""
         parts = []
         for sheet, spans, rows in self.reader.read(items):
-            rivals = _among_rivals(sheet, spans, self.network.log_odds(rows))
+            rivals = _among_rivals(sheet, spans, rows.prior, self.network.log_odds(rows))
             parts.append(_choose(sheet, spans, predicted(self.rivalry, rivals, "chance")))
         return Choices.joined(parts)
 
@@ -105,7 +117,8 @@ class Chooser:
             among = np.flatnonzero(fold != held)
             networks.append(Network.fit(rows, right, among, repeats=stages.repeats, seed=seed + held))
             odds[fold == held] = networks[-1].log_odds(rows[fold == held])
-        rivals = list(map(_among_rivals, sheets, candidates, np.split(odds, np.cumsum(list(map(len, rights)))[:-1])))
+        by_batch = np.split(odds, np.cumsum(list(map(len, rights)))[:-1])
+        rivals = list(map(_among_rivals, sheets, candidates, [batch.prior for batch in described], by_batch))
         rivalry = regression(np.vstack(rivals), right.astype(np.float64), "chance", repeats=stages.repeats)
         choices = list(map(_choose, sheets, candidates, [predicted(rivalry, columns, "chance") for columns in rivals]))
         return cls(reader, Network.averaged(networks), rivalry), Choices.joined(choices)
@@ -125,13 +138,16 @@ class Chooser:
         return cls(reader, Network(**part(arrays, "network")), arrays["rivalry"])
 
 
-def _among_rivals(sheet: Sheet, spans: Candidates, odds: Floats) -> Floats:
-    """Each candidate's log odds, the chances of those that overlap it, and of a question's other answers."""
+def _among_rivals(sheet: Sheet, spans: Candidates, prior: Floats, odds: Floats) -> Floats:
+    """Each candidate's log odds, the chances of those that overlap it, and those of a question's other answers.
+
+    The last column is the way back to the prior, for a network that has learned little but noise.
+    """
     chance = expit(odds)
     one, other = overlapping(spans.start, spans.end, Marks(spans.start, spans.end, spans.label, spans.item, chance))
     touching = np.bincount(one, chance[other], len(odds))
     apart = np.bincount(spans.item, chance)[spans.item] - touching if sheet.questions else np.zeros(len(odds))
-    return np.column_stack([odds, np.minimum(touching - chance, 2), np.minimum(apart, 2)])
+    return np.column_stack([odds, np.minimum(touching - chance, 2), np.minimum(apart, 2), 2 * (prior - odds)])
 
 
 def _choose(sheet: Sheet, candidates: Candidates, chance: Floats) -> Choices:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse.linalg import lsqr
 
 from crowdspan.corpus import Annotation, Item
-from crowdspan.routing.answers import crowd_answers, crowd_appropriate, is_right, prediction
+from crowdspan.routing.answers import crowd_answers, crowd_appropriate, is_right, plurality, prediction
 from crowdspan.routing.calibration import predicted, regression
 from crowdspan.routing.estimates import Sample
 from crowdspan.routing.locator import fit_locator, hesitation
@@ -21,6 +21,7 @@ from crowdspan.routing.splits import folds_of, groups_of
 from crowdspan.routing.task_features import WIDTH, Features, matrix_of, question_form, question_words, task_kind
 from crowdspan.sequence.chain import Floats
 
+_SURE = 0.1
 _PENALTIES = (10.0, 30.0, 100.0, 300.0)
 
 
@@ -33,8 +34,15 @@ class Lessons:
     errors: Floats
 
     def hardness(self) -> Floats:
-        """Right or wrong at the end is a faint signal, so the slips of single workers count too."""
-        pairs = list(zip(self.items, self.answers, strict=True))
+        """Right or wrong at the end is a faint signal, so the slips of single workers count too.
+
+        A habit that the workers share is no slip where the final answer mends it.
+        """
+        ends = zip(self.items, self.answers, self.errors.tolist(), strict=True)
+        mended = ((item, truth, None if errors > _SURE else plurality(item).answer) for item, truth, errors in ends)
+        pairs = [
+            (item, usual if usual and not is_right(item, usual, truth) else truth) for item, truth, usual in mended
+        ]
         slips = [np.mean([not is_right(item, a, truth) for a in crowd_answers(item)]) for item, truth in pairs]
         disputed = [not crowd_appropriate(item, truth) for item, truth in pairs]
         return np.asarray(0.45 * np.array(slips) + 0.4 * np.array(disputed) + 0.15 * np.log2(1 + self.errors))

@@ -50,7 +50,7 @@ def describe(sheet: Sheet, spans: Candidates, background: Background) -> Rows:
     # With little to learn from, the weights stay near zero and leave the vote, or the aggregator's word, standing.
     belief = (votes.exact + 0.05) / (votes.workers + 0.6)
     if not sheet.questions:
-        belief = (belief + hints[3 * CONSENSUS]) / 2
+        belief = 0.15 * belief + 0.85 * hints[3 * CONSENSUS]
     return Rows(np.array(columns, dtype=np.float32).T, slots_of(_names(sheet, spans, votes)), logit(belief))
 
 

@@ -70,8 +70,11 @@ class Planner:
         ranked = np.sort(self._standing.errors)[::-1]
         room = min(max(self._allowed_experts() - self._standing.with_experts, 0), len(ranked))
         threshold = float(ranked[room]) if room < len(ranked) else 0.0
-        # Workers are held to the price that the last expert's answer pays for an error.
-        return self.at_price(self._policy.expert_price / max(threshold, 1 / _DEAREST), threshold)
+        # Workers are held to what the last expert's answer would pay for an error after the crowd. That price comes
+        # from the record, so it stays the same when the items are routed again with more answers.
+        finally_expected = self._record.expected[np.arange(len(self._start)), self._record.length]
+        marginal = max(float(np.quantile(finally_expected, 1 - self._policy.expert_share)), 1 / _DEAREST)
+        return self.at_price(self._policy.expert_price / marginal, threshold)
 
     def forecast(self, strategy: Strategy, measure: str) -> Forecast:
         actions, quality, cost, experts = self._outlook(strategy)

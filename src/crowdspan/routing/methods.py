@@ -6,7 +6,7 @@ from pathlib import Path
 from crowdspan.corpus import Annotation, Item
 from crowdspan.errors import CrowdspanError, counted, notices
 from crowdspan.routing import storage
-from crowdspan.routing.answers import crowd_answers, is_right, kind_of, with_crowd
+from crowdspan.routing.answers import at_heads, crowd_answers, is_right, kind_of, with_crowd
 from crowdspan.routing.estimates import Record, Sample
 from crowdspan.routing.judge import Judge
 from crowdspan.routing.router import Router
@@ -70,7 +70,7 @@ def split_off_references(
     tasks = [with_crowd(item, crowd_answers(item)) for item in items]
     given = [None] * len(items) if references is None else references
     known = [(task, answer or item.expert_answer) for task, item, answer in zip(tasks, items, given, strict=True)]
-    pairs = [(task, answer) for task, answer in known if answer is not None and crowd_answers(task)]
+    pairs = [(task, at_heads(task, answer)) for task, answer in known if answer is not None and crowd_answers(task)]
     if unanswered := sum(answer is not None for _, answer in known) - len(pairs):
         notices.warning("not learned from: %s with a reference but no crowd answer", counted(unanswered, "item"))
     texts = len({task.text for task, _ in pairs})

@@ -89,7 +89,9 @@ class Network:
         # A column that never varied here teaches nothing, and must not stir the network when it does vary.
         scale = np.where(spread > 1e-4, 1 / np.maximum(spread, 0.1), 0).astype(np.float32)
         width, hidden = len(centre), _HIDDEN
-        sizes = [width * hidden, hidden, hidden, width, 1, SLOTS]
+        used = np.bincount(rows.slots[among].ravel(), minlength=SLOTS) > 0
+        packed = np.cumsum(used) - 1
+        sizes = [width * hidden, hidden, hidden, width, 1, int(used.sum())]
         weights, gradient, mean, square = np.zeros((4, sum(sizes)), dtype=np.float32)
         inner, inner_bias, outer, direct, bias, facts = np.split(weights, np.cumsum(sizes)[:-1])
         slopes = np.split(gradient, np.cumsum(sizes)[:-1])
@@ -102,7 +104,7 @@ class Network:
         steps = int(np.clip(_EPOCHS * len(among) / _BATCH, _FEWEST_STEPS, _MOST_STEPS))
         for step in range(1, steps + 1):
             chosen = among[random.integers(len(among), size=_BATCH)]
-            numbers, slots = (rows.numbers[chosen] - centre) * scale, rows.slots[chosen]
+            numbers, slots = (rows.numbers[chosen] - centre) * scale, packed[rows.slots[chosen]]
             active = np.maximum(numbers @ inner + inner_bias, 0)
             odds = rows.prior[chosen] + active @ outer + numbers @ direct + facts[slots].sum(axis=1) + bias
             error = ((expit(odds) - right[chosen]) / _BATCH).astype(np.float32)
@@ -115,5 +117,6 @@ class Network:
             square += 0.01 * (gradient * gradient - square) + 1e-16
             rate = _RATE * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
             weights -= rate * mean / (np.sqrt(square) + 1e-5)
-        inner, direct = inner * scale[:, None], direct * scale
-        return cls(inner, inner_bias - centre @ inner, outer, direct, bias - centre @ direct, facts)
+        inner, direct, table = inner * scale[:, None], direct * scale, np.zeros(SLOTS, dtype=np.float32)
+        table[used] = facts
+        return cls(inner, inner_bias - centre @ inner, outer, direct, bias - centre @ direct, table)

@@ -68,7 +68,7 @@ def _shortfall(forecast: routing.Forecast, policy: routing.Policy) -> str:
     if policy.budget is not None:
         return (
             f"a budget of {policy.budget:,.6g} is too small: giving every item its fewest answers costs "
-            f"{forecast.cost.expected:,.6g}. The routes are the cheapest there are; raise the budget or route fewer items"
+            f"{forecast.cost.expected:,.6g}. These routes are the cheapest; raise the budget or route fewer items"
         )
     if policy.expert_share is not None:
         return f"experts have already answered {forecast.expert_share.expected:.1%} of the items, so they get no more"

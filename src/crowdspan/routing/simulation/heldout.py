@@ -33,7 +33,7 @@ class Fold:
     record: Record
 
     def follow(self, rule: Rule) -> list[tuple[Item, Annotation | None]]:
-        """For each item under the rule: the item with the answers bought, and the accepted one, or None for an expert."""
+        """Each item with just the answers that the rule buys, and the accepted one, or None for an expert's."""
         outcomes = Strategy(self.dynamics, rule).replay(self.record, np.zeros(len(self.rows), dtype=np.int64))[0]
         last_stages = np.flatnonzero(self.stages.depth == 1) + outcomes[:, WORKERS].astype(np.int64) - 1
         return [

@@ -85,7 +85,7 @@ class Saving:
 
 @dataclass(frozen=True)
 class Simulation:
-    """Every learned figure is out of fold. `measure` names the quality of the points, and `tested` that of the tests."""
+    """Every learned figure is out of fold. `measure` names the points' quality, and `tested` the tests'."""
 
     tasks: int
     documents: int

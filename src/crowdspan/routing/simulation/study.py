@@ -58,7 +58,8 @@ def breakdown_table(sample: Sample, required: NDArray[np.bool_]) -> list[Breakdo
     def cell(item: Item) -> tuple[str, int, str]:
         """The type, a rank that puts the topics in order, and the topic."""
         if role := role_of(item):
-            return str(item.task.get("type", "Role questions")), (role != "Frame") + (not role[-1].isdigit()), role
+            rank = 0 if role == "Frame" else 1 if role[-1].isdigit() else 2
+            return str(item.task.get("type", "Role questions")), rank, role
         if item.question is not None:
             word = question_word(item.question)
             return ("Questions", common.index(word), word) if word in common else ("Questions", len(common), "other")

@@ -1,0 +1,219 @@
+"""Measure the routers on real crowds, and print Markdown tables.
+
+python -m benchmarks.routing_quality --data DIR [--part questions|spans|intervals] [--model NER_TAGGER]
+"""
+
+import argparse
+import logging
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import mean
+
+from crowdspan import formats, routing
+from crowdspan.aggregate import CrowdModel
+from crowdspan.corpus import Annotation, Item
+from crowdspan.metrics.matching import references_for
+from crowdspan.metrics.scores import Score
+from crowdspan.report.routing import conclusion, introduction, tables
+from crowdspan.routing.answers import answer_of, crowd_answers, errors_in, outcome, plurality, settled, with_crowd
+from crowdspan.routing.simulation import PAPER_SHARE, simulate
+
+SAMPLED = 0.1
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """All of a crowd's items, and the references of those that are scored."""
+
+    items: list[Item]
+    truth: dict[tuple, Annotation]
+
+    @property
+    def scored(self) -> list[Item]:
+        return [item for item in self.items if item.identity in self.truth]
+
+    def answered_by_expert(self, item: Item) -> Item:
+        return replace(item, annotations=(*item.annotations, replace(self.truth[item.identity], role="expert")))
+
+    def quality(self, items: Iterable[Item], answers: Iterable[Annotation]) -> float:
+        pairs = zip(items, answers, strict=True)
+        return sum((outcome(item, answer, self.truth[item.identity]) for item, answer in pairs), Score()).f1 or 0.0
+
+
+def load(name: str, data: Path) -> Crowd:
+    """NER and OEI are scored only on the items that chose no setting."""
+    if name == "OEI":
+        tested = formats.read(data / "oei/test-crowd.json")
+        items = [*tested, *formats.read(data / "oei/dev-crowd.json")]
+        selecting = {item.id for parity in (0, 1) for item in [i for i in tested if int(i.id) % 2 == parity][::4]}
+        gold = [item for item in formats.read(data / "oei/test.json") if item.id not in selecting]
+    else:
+        folder, reference = {"NER": ("ner", "gold-test.jsonl"), "QA-SRL": ("qasrl", "gold.jsonl")}[name]
+        items, gold = list(formats.read(data / folder / "crowd.jsonl")), formats.read(data / folder / reference)
+    pairs = zip(items, references_for(items, gold), strict=True)
+    return Crowd(items, {item.identity: answer for item, answer in pairs if answer and crowd_answers(item)})
+
+
+def show(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = [header, ["---"] * len(header), *rows]
+    print(f"\n{title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
+
+
+def questions(data: Path) -> None:
+    crowd = load("QA-SRL", data)
+    found = simulate(crowd.items, [crowd.truth.get(item.identity) for item in crowd.items])
+    print(introduction(found))
+    for table in tables(found):
+        show(table.title, table.header, table.rows)
+    print(f"\n{conclusion(found)}")
+    selecting = set(sorted({item.document for item in found.items})[::2])
+    accepted = zip(found.items, found.approach("auto-after").accepted, strict=True)
+    untouched = [(item, answer) for item, answer in accepted if item.document not in selecting]
+    accuracy = crowd.quality(*zip(*untouched, strict=True))
+    print(f"After the crowd, on the {len(untouched):,} questions that chose no setting: {accuracy:.3f}")
+
+
+def span_figures(crowd: Crowd, seed: int, *, baselines: bool) -> dict[str, float]:
+    """Exact F1 with a random tenth answered by experts to fit on, and the rest of their share routed."""
+    scored = crowd.scored
+    shuffled = random.Random(seed).sample(range(len(scored)), len(scored))
+    sample, share = shuffled[: int(SAMPLED * len(scored))], int(PAPER_SHARE * len(scored))
+
+    def with_experts(positions: Iterable[int], answers: Sequence[Annotation]) -> float:
+        taken = set(positions)
+        final = [crowd.truth[item.identity] if n in taken else answers[n] for n, item in enumerate(scored)]
+        return crowd.quality(scored, final)
+
+    def routed(positions: Iterable[int]) -> list[Item]:
+        known = {scored[position].identity for position in positions}
+        items = [crowd.answered_by_expert(item) if item.identity in known else item for item in crowd.items]
+        policy = routing.Policy(expert_share=PAPER_SHARE, max_answers=1)
+        return routing.fit(items, seed=seed).plan([i for i in items if i.identity in crowd.truth], policy).items
+
+    first = routed(sample)
+    experts = [position for position, item in enumerate(first) if item.route == "expert" or item.expert_answer]
+    accepted = [item.accepted for item in first]
+    figures = {
+        "auto": with_experts(experts, accepted),
+        "auto, fitted again on all the experts' answers": with_experts(experts, [i.accepted for i in routed(experts)]),
+    }
+    if not baselines:
+        return figures
+    consensus = CrowdModel.fit(crowd.items).apply(scored)
+    voted = [answer_of(item, found.answer) for item, found in zip(scored, consensus, strict=True)]
+    rest, room = shuffled[len(sample) :], share - len(sample)
+    agreement = [vote.agreeing / vote.workers for vote in map(plurality, scored)]
+    errors = [errors_in(outcome(item, item.accepted, crowd.truth[item.identity])) for item in first]
+    return {
+        "aggregator, no expert": with_experts([], voted),
+        "aggregator, experts at random": with_experts(shuffled[:share], voted),
+        "aggregator, experts by disagreement": with_experts(
+            sample + sorted(rest, key=agreement.__getitem__)[:room], voted
+        ),
+        **figures,
+        "auto's answers, experts by an oracle": with_experts(
+            sample + sorted(rest, key=lambda n: -errors[n])[:room], accepted
+        ),
+    }
+
+
+def spans(data: Path, seeds: int, models: dict[str, Path | None]) -> None:
+    crowds = {name: load(name, data) for name in ("NER", "OEI")}
+    for name, model in models.items():
+        if model:
+            crowds[f"{name} with a tagger"] = replace(crowds[name], items=with_model(crowds[name].items, model))
+    figures = defaultdict(lambda: defaultdict(list))
+    for name, crowd in crowds.items():
+        for seed in range(seeds):
+            for row, figure in span_figures(crowd, seed, baselines="tagger" not in name).items():
+                figures[row][name].append(100 * figure)
+
+    def cell(values: Sequence[float]) -> str:
+        return f"{mean(values):.1f} ({min(values):.1f} to {max(values):.1f})" if values else "–"
+
+    header = ["Exact F1", *(f"{name}, {len(crowd.truth):,} items" for name, crowd in crowds.items())]
+    rows = [[row, *(cell(by_corpus[name]) for name in crowds)] for row, by_corpus in figures.items()]
+    show(f"Span items, mean and range of {seeds} samples", header, rows)
+
+
+def with_model(items: Sequence[Item], model: Path) -> list[Item]:
+    """The items with a tagger's scored spans, from its folder or from a file that holds them."""
+    if model.is_dir():
+        from crowdspan import tagger
+
+        guesses = [Annotation("tagger", found, role="model") for found in tagger.load(model).candidates(items)]
+    else:
+        guesses = references_for(items, formats.read(model))
+    return [replace(item, annotations=(*item.annotations, guess)) for item, guess in zip(items, guesses, strict=True)]
+
+
+def follow(router: routing.Router, crowd: Crowd, items: Sequence[Item], rule: routing.Rule) -> tuple[float, float]:
+    """Buy recorded answers one at a time as the rule says, and give the quality and the cost."""
+    waiting, final, cost, depth = list(items), {}, 0.0, 0
+    while waiting:
+        states = [with_crowd(item, crowd_answers(item)[:depth]) for item in waiting]
+        last = router.decide(states, replace(rule, max_answers=max(depth, 1)))
+        for item, decision, forced in zip(waiting, router.decide(states, rule), last, strict=True):
+            route = decision.route if depth < len(crowd_answers(item)) else forced.route
+            cost += {"crowd": rule.crowd_price, "expert": rule.expert_price, "done": 0}[route]
+            if route != "crowd":
+                truth = settled(item, crowd.truth[item.identity])
+                final[item.identity] = truth if route == "expert" else decision.accepted
+        waiting, depth = [item for item in waiting if item.identity not in final], depth + 1
+    return crowd.quality(items, [final[item.identity] for item in items]), cost
+
+
+def intervals(data: Path, resamples: int) -> None:
+    """Fit on 200 items of some documents, forecast for 600 of other documents, and see what comes of them."""
+    rows = []
+    for name in ("QA-SRL", "NER", "OEI"):
+        crowd, covered, widths = load(name, data), defaultdict(list), defaultdict(list)
+        for seed in range(resamples):
+            chance = random.Random(seed)
+            documents = sorted({item.document for item in crowd.scored})
+            place = dict(zip(chance.sample(documents, len(documents)), range(len(documents)), strict=True))
+            ordered = sorted(crowd.scored, key=lambda item: place[item.document])
+            ordered = [with_crowd(i, chance.sample(crowd_answers(i), len(crowd_answers(i)))) for i in ordered]
+            sample, held = ordered[:200], ordered[-600:]
+            router = routing.fit(list(map(crowd.answered_by_expert, sample)), seed=seed)
+            plan = router.plan(held, routing.Policy(expert_share=PAPER_SHARE, max_answers=1))
+            final = [settled(i, crowd.truth[i.identity]) if i.route == "expert" else i.accepted for i in plan.items]
+            rule, forecast = router.rule([with_crowd(item, []) for item in held], routing.Policy(quality=0.88))
+            results = (crowd.quality(held, final), *follow(router, crowd, held, rule))
+            forecasts = (plan.forecast.quality, forecast.quality, forecast.cost)
+            for column, (result, foreseen) in enumerate(zip(results, forecasts, strict=True)):
+                covered[column].append(foreseen.low <= result <= foreseen.high)
+                widths[column].append((foreseen.high - foreseen.low) / (len(held) if column == 2 else 1))
+        rows.append([name, *(f"{sum(covered[n])} of {resamples}, width {mean(widths[n]):.3f}" for n in range(3))])
+    header = [
+        "Corpus",
+        "Quality, a share after the crowd",
+        "Quality, a goal of 0.88 before it",
+        "Cost a task, likewise",
+    ]
+    show("Results inside the 90% interval", header, rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--part", choices=("questions", "spans", "intervals"))
+    parser.add_argument("--model", type=Path, help="a tagger trained on the NER crowd, or a file of its scored spans")
+    parser.add_argument("--oei-model", type=Path, help="the same for the OEI crowd")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--resamples", type=int, default=30)
+    options = parser.parse_args()
+    logging.getLogger("crowdspan").setLevel(logging.ERROR)
+    if options.part in (None, "questions"):
+        questions(options.data)
+    if options.part in (None, "spans"):
+        spans(options.data, options.seeds, {"NER": options.model, "OEI": options.oei_model})
+    if options.part in (None, "intervals"):
+        intervals(options.data, options.resamples)
+
+
+if __name__ == "__main__":
+    main()
