@@ -39,7 +39,8 @@ class Extents:
         self.is_fair = support[self.pair_extent] > (self.relation == EXACT)
 
     def pair(self, extent: Ints, answer: Ints) -> Ints:
-        return self._first_pair[extent] + answer
+        """The number of the pair of each extent and answer."""
+        return np.asarray(self._first_pair[extent] + answer)
 
     def _relate(self, answer: Ints) -> None:
         """For each pair, how the answer's closest mark lies, its label, and the share of their union they share."""

@@ -22,7 +22,9 @@ _FEWEST_MARKS = 50
 _VOTE_MARGIN = 0.3
 # A tagger trained on this crowd has seen the hidden answers, so it looks better than it is. Its weight is capped.
 _Bounds = Mapping[str, tuple[float, float]]
-_BOUNDS: _Bounds = {name: (0.0, np.inf) for name in EXTENT_WEIGHTS if name.startswith("worker")} | {"model": (0.0, 0.4)}
+_BOUNDS: _Bounds = {name: (0.0, np.inf) for name in EXTENT_WEIGHTS if name.startswith(("worker", "labels"))} | {
+    "model": (0.0, 0.4)
+}
 _LABEL_BOUNDS: _Bounds = {"exact": (0.2, np.inf), "votes": (0.0, np.inf), "model": (0.0, 0.5)}
 # How firmly a weight is held to its starting value. The many text features are held harder.
 _RIDGE, _TEXT_RIDGE = 4.0, 200.0

@@ -44,7 +44,8 @@ def load_parts(kind: type[_Model], folder: Path) -> _Model:
             return tuple(value) if isinstance(value, list) else value
         if value.keys() == {"array"}:
             return arrays[value["array"]]
-        if record := next((option for option in (hint, *get_args(hint)) if is_dataclass(option)), None):
+        record: Any = next((option for option in (hint, *get_args(hint)) if is_dataclass(option)), None)
+        if record:
             return record(**{name: restored(value[name], part) for name, part in get_type_hints(record).items()})
         return {key: restored(part) for key, part in value.items()}
 

@@ -29,7 +29,7 @@ def joined(first: Keys, second: Keys | Ints | int) -> Keys:
     """A key for each pair of keys."""
     mixed = first * np.uint64(0x9E3779B97F4A7C15) + np.asarray(second).astype(np.uint64, copy=False)
     mixed ^= mixed >> np.uint64(31)
-    return mixed * np.uint64(0xBF58476D1CE4E5B9)
+    return np.asarray(mixed * np.uint64(0xBF58476D1CE4E5B9))
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,10 @@ def aggregate(
     Example: crowdspan aggregate crowd.jsonl -o clean.jsonl
     """
     from crowdspan import formats
+    from crowdspan.aggregate.methods import require_method
     from crowdspan.workflows import aggregate as workflow
 
-    workflow.require_method(method)
+    require_method(method)
     spare_inputs(output, [*crowd, gold])
     spare_inputs(candidates, [*crowd, gold, output])
     items = formats.read(crowd, reading)
