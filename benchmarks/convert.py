@@ -108,7 +108,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds ner/crowd.jsonl")
     parser.add_argument("--annotations", type=int, default=1_000_000)
-    parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
+    parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=["crowdspan", "csv", "doccano", "labelstudio"])
     parser.add_argument("--to", nargs="+", default=["crowdspan"], help="the formats to write")
     arguments = parser.parse_args()
     notices.setLevel("ERROR")
