@@ -2,7 +2,7 @@
 
     python benchmarks/srl_questions.py --data DIR            # the published figures
     python benchmarks/srl_questions.py --data DIR --show     # every question with its verdict
-    python benchmarks/srl_questions.py --data DIR --draw 7   # a fresh sample to judge
+    python benchmarks/srl_questions.py --data DIR --draw 8   # a fresh sample to judge
 
 The verdicts in srl_questions.tsv are model-labelled. That file holds no text of the frames: each row names a role and
 has a digest of the question that was judged, so that a question which has changed since is reported, not counted.

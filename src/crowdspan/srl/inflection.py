@@ -8,9 +8,9 @@ from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
 _UNIVERSAL = {"v": "VERB", "n": "NOUN", "j": "ADJ"}
 _PREFIXED = re.compile(r"(.+-|un|de|re|mis|over|under|out|up|fore|forth|pre|co|inter|counter|off|with)(.{3,}|do|go)")
 _COMPOUND = re.compile(
-    r"(.{3,})(make|feed|write|cast|sell|read|keep|hold|draw|build|shoot|fight|find|break|sit|wrap|drop|tag|map)"
+    r"(.{3,})(make|feed|write|cast|sell|read|keep|hold|draw|build|shoot|fight|find|break|sit|wrap|drop|tag|map|trot)"
 )
-_DOUBLING = re.compile(r"[^aeiou][aiou][bgmp]$")
+_DOUBLING = re.compile(r"[^aeiou]([aiou][bgp]|am)$")
 # The dictionary's first choice is another verb's form, or is missing.
 _PREFERRED = {
     ("bear", "VBN"): "borne",

@@ -18,7 +18,7 @@ from crowdspan.srl.questions.lexicon import (
     PREPOSITIONS,
     STATIVE,
 )
-from crowdspan.srl.questions.phrases import is_gerund, is_participle
+from crowdspan.srl.questions.phrases import is_doer, is_gerund, is_participle
 from crowdspan.srl.roles import is_core
 
 _NO_OBJECT = frozenset({"LOC", "DIR", "EXT", "COM", "CAU", "TMP", "MNR", "PRP"})
@@ -160,9 +160,9 @@ def _is_done_to_people(clause: Clause, sense: str) -> bool:
     verbs = {clause.word, *(verb for phrase in vague for word in phrase for verb in lemmas(word).get("VERB", ()))}
     if target.is_in(_DONE_TO_PEOPLE) and (vague or target.kind != "thing"):
         return True
-    if target.kind == "thing":
-        return bool(vague) and not DONE_TO_PEOPLE.isdisjoint(verbs)
     is_hinted = "someone" in sense or any(reading.opens(_OF_PEOPLE) for reading in clause.readings.values())
+    if target.kind == "thing":
+        return bool(vague) and (is_hinted or not DONE_TO_PEOPLE.isdisjoint(verbs))
     return is_hinted or not DONE_TO_PEOPLE.isdisjoint({*verbs, *re.findall(r"\w+", sense)[:1]})
 
 
@@ -174,8 +174,11 @@ def _main_alias(roleset: Roleset) -> Alias:
     def merit(alias: Alias) -> tuple[int, bool, bool, bool, bool]:
         is_quality = re.search(rf"\b{re.escape(alias.word)} (entity|thing|one|person)", described) is not None
         leads = alias.pos == "j" and is_quality and alias.word == stem
+        # A verb coined from a known noun, such as "to overture", reads worse than the noun.
+        is_noun = Alias(alias.word, "n") in roleset.aliases and lemmas(alias.word).keys() == {"NOUN"}
+        ranks = {"v": 0, "n": 3} if is_noun and Alias(alias.word, "v") in roleset.aliases else {"v": 3, "j": 2, "n": 1}
         return (
-            4 if leads else {"v": 3, "j": 2, "n": 1}.get(alias.pos, 0),
+            4 if leads else ranks.get(alias.pos, 0),
             alias.pos == "v" and "VERB" in lemmas(alias.word.split("_")[0]),
             alias.word != stem == alias.word.replace("-", ""),
             alias.word == roleset.lemma,
@@ -191,8 +194,17 @@ def _bears_quality(reading: Reading, adjective: str) -> float:
     is_marked = reading.described_marker is not None or reading.seen_marker not in (None, BARE)
     # What is noticeable is the thing noticed, never the one who notices.
     is_patient = adjective.endswith(("able", "ible")) and reading.role.function == "PPT"
+    is_onlooker = (
+        not reading.seen_markers[BARE]
+        and not reading.says(re.escape(adjective))
+        and (
+            reading.says("perceiver|whom")
+            or any(is_doer(phrase[0]) or is_gerund(phrase[-2:][0]) for phrase in reading.phrases)
+        )
+    )
     return (
         2 * named
+        - 1.25 * is_onlooker
         + 1.25 * (is_patient + is_paraphrased)
         + (reading.role.function == "PAG")
         + 1.5 * (reading.seen_marker == BARE)
@@ -202,7 +214,8 @@ def _bears_quality(reading: Reading, adjective: str) -> float:
 
 def _verb_clause(verb: str, readings: Mapping[str, Reading], core: list[Reading]) -> Clause:
     first, rest = core[0], core[1:]
-    if first.role.label != "ARG0" and _is_described_as_object(first, verb):
+    is_undergone = first.opens(r"thing \w+ed") and not any(map(is_active_subject, first.examples))
+    if first.role.label != "ARG0" and (is_undergone or _is_described_as_object(first, verb)):
         doer = next((reading for reading in rest if reading.role.function == "PAG"), None)
         return Clause(verb, "v", readings, subject=doer, object=first)
     if rest and _is_caused(rest[0], first, verb):

@@ -75,7 +75,11 @@ def _amount(clause: Clause, reading: Reading) -> Iterator[str]:
 def _start_and_end(clause: Clause, reading: Reading) -> Iterator[str]:
     inverted, marker = clause.inverted, reading.marker
     is_scale = any(other.role.function == "EXT" for other in clause.readings.values()) and not clause.is_motion
-    if reading.opens("start(ing)? ?point") and clause.pos == "v":
+    if (
+        reading.opens("(or )?start(ing)? ?point")
+        and marker in (None, BARE, "from", "between", "out of")
+        and clause.pos == "v"
+    ):
         yield f"From what level {inverted}?" if is_scale else f"Where {inverted} from?"
     if reading.opens("end(ing)? ?point") and clause.pos == "v":
         towards = "" if marker in ("in", "at") else " to"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from crowdspan.errors import CrowdspanError
+from crowdspan.errors import CrowdspanError, notices
 from crowdspan.formats import rows
 from crowdspan.formats.notes import noting
 from crowdspan.formats.sources import open_sources
@@ -42,6 +42,8 @@ def read_table(path: str | Path) -> Table:
                     )
                 if question and table.setdefault(key, question) != question:
                     raise CrowdspanError(f"{place}: {roleset} {role} has a second question; keep one")
+    if not table:
+        notices.warning(f"{path} holds no question, so none is reworded")
     return table
 
 
