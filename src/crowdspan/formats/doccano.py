@@ -95,7 +95,7 @@ def _add_answers(record: Record, draft: Draft, member: _Member, place: str, opti
     untouched = "Comments" not in record
     ours = record[_OURS] if untouched and isinstance(record.get(_OURS), dict) else None
     member.is_ours &= ours is not None
-    if untouched and spans and spans is record.get("entities") and isinstance(spans[0], list):
+    if untouched and spans and isinstance(spans[0], list) and spans is record.get("entities"):
         member.is_spacy = True
     if ours is not None:
         if "annotator" in ours or spans:

@@ -41,9 +41,8 @@ def read_reference(paths: Paths, options: ReadOptions | None = None) -> Corpus:
         try:
             corpus = _corpus(inputs, ReadOptions())
         except CrowdspanError:
-            if options in (None, ReadOptions()):
+            if options is None or options == ReadOptions():
                 raise
-            assert options is not None
             renewed = [(name, [source.in_encoding(options.encoding) for source in sources]) for name, sources in inputs]
             corpus = _corpus(renewed, replace(options, separate_annotators=False))
         return _as_reference(corpus, ", ".join(name for name, _ in inputs))
