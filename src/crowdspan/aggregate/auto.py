@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from crowdspan.aggregate.arrays import logit, sigmoid
 from crowdspan.aggregate.calibration import Calibration
 from crowdspan.aggregate.candidates import Candidates
 from crowdspan.aggregate.consensus import Consensus, guessed, hand_out
@@ -25,11 +24,16 @@ from crowdspan.aggregate.table import Table
 from crowdspan.corpus import Annotation, Item
 from crowdspan.sequence.chain import Floats
 
-CUTOFF = 0.35
+CUTOFF = 0.33
 # Steps of weight learning in each round. The first rounds only size up the workers.
 _WARM_ROUNDS, _STEPS = 2, (4, 2, 2)
-# Experts differ from a crowd in ways that no worker reveals, so the log odds are scaled down.
-_CAUTION = 0.8
+# Experts differ from a crowd in ways that no worker reveals, and a worker who conforms to the crowd is not always
+# right. So the final judgement scales all weights down, and those of workers' own records further.
+_CAUTION, _LABEL_CAUTION = 0.75, 0.85
+_WORKER_CAUTION = {
+    **dict.fromkeys(("worker misses", "worker finds", "worker strays"), 0.7),
+    **dict.fromkeys(("worker is exact", "worker drifts", "worker drifts this way"), 0.35),
+}
 _SMALLEST = 0.02
 
 
@@ -75,7 +79,7 @@ class CrowdModel:
         reading = Reading(self.lexicon, table, index_tokens(table, self.lexicon)) if self.lexicon else None
         extents = Extents(table, reading.proposals() if reading else None)
         evidence = Evidence(extents, self.reliability, self.label_counts, reading)
-        return _candidates(extents, evidence.exists(self.weights), evidence.labels(self.label_weights))
+        return _candidates(self, evidence)
 
 
 def fit_table(table: Table, references: Sequence[Annotation | None]) -> tuple[CrowdModel, Candidates]:
@@ -113,13 +117,13 @@ def consensus_of(items: Sequence[Item], sources: Sources, found: Candidates, cut
 def _learn(model: CrowdModel, table: Table) -> tuple[CrowdModel, Candidates]:
     extents = Extents(table)
     evidence = Evidence(extents, model.reliability, model.label_counts, None)
-    exists, labels = evidence.exists(model.weights), evidence.labels(model.label_weights)
     for _ in range(_WARM_ROUNDS):
-        evidence = Evidence(extents, Reliability.count(extents, exists, labels), exists @ labels, None)
         exists, labels = evidence.exists(model.weights), evidence.labels(model.label_weights)
+        evidence = Evidence(extents, Reliability.count(extents, exists, labels), exists @ labels, None)
 
     index = index_tokens(table)
     for steps in _STEPS:
+        exists, labels = evidence.exists(model.weights), evidence.labels(model.label_weights)
         reliability, label_counts = Reliability.count(extents, exists, labels), exists @ labels
         reading = Reading(Lexicon.count(index, extents, exists, labels), table, index)
         extents = Extents(table, reading.proposals())
@@ -128,19 +132,15 @@ def _learn(model: CrowdModel, table: Table) -> tuple[CrowdModel, Candidates]:
         model = CrowdModel(
             table.labels, label_counts, model.voting_models, reliability, reading.lexicon, weights, label_weights
         )
-        exists, labels = evidence.exists(weights), evidence.labels(label_weights)
-    return model, _candidates(extents, exists, labels)
+    return model, _candidates(model, evidence)
 
 
-def _candidates(extents: Extents, exists: Floats, labels: Floats) -> Candidates:
-    probability = exists[:, None] * labels
+def _candidates(model: CrowdModel, evidence: Evidence) -> Candidates:
+    extents = evidence.extents
+    weights = {name: value * _CAUTION * _WORKER_CAUTION.get(name, 1.0) for name, value in model.weights.items()}
+    label_weights = {name: value * _LABEL_CAUTION for name, value in model.label_weights.items()}
+    probability = evidence.exists(weights)[:, None] * evidence.labels(label_weights)
     kept = probability > _SMALLEST
     kept[extents.of_mark, extents.table.marks.label] = True
     extent, label = np.nonzero(kept)
-    spans = replace(extents.spans[extent], label=label)
-    found = Candidates.of(extents.table, spans, probability[kept])
-    return replace(found, probability=_tempered(found.probability), empty=_tempered(found.empty))
-
-
-def _tempered(probability: Floats) -> Floats:
-    return sigmoid(_CAUTION * logit(probability, limit=1e-3))
+    return Candidates.of(extents.table, replace(extents.spans[extent], label=label), probability[kept])

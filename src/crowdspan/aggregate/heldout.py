@@ -25,7 +25,7 @@ _Bounds = Mapping[str, tuple[float, float]]
 _BOUNDS: _Bounds = {name: (0.0, np.inf) for name in EXTENT_WEIGHTS if name.startswith(("worker", "labels"))} | {
     "model": (0.0, 0.4)
 }
-_LABEL_BOUNDS: _Bounds = {"exact": (0.2, np.inf), "votes": (0.0, np.inf), "model": (0.0, 0.5)}
+_LABEL_BOUNDS: _Bounds = {"exact": (0.2, np.inf), "votes": (0.0, np.inf), "model": (0.0, 0.9)}
 # How firmly a weight is held to its starting value. The many text features are held harder.
 _RIDGE, _TEXT_RIDGE = 4.0, 200.0
 # The chance that a typical worker marks a wrong extent, and the share of their near misses that land on a given one.
