@@ -175,7 +175,7 @@ def main():
     print_table(("policy", "workers a question", "to an expert", "cost a question", "accuracy (95% interval)"), rows)
     for when, forecast in zip(("first", "last"), forecasts, strict=True):
         quality = "{expected:.3f} ({low:.3f} to {high:.3f})".format(**forecast["quality"])
-        print(f"\nThe {when} forecast, from {forecast['references']} expert answers: {quality}")
+        print(f"\nThe {when} forecast, from a sample of {forecast['sample']}: {quality}")
     print(f"The audit: {forecasts[1]['audit']}")
 
 

@@ -93,3 +93,8 @@ def test_spans_get_partial_credit_and_questions_none(question, given, expected):
     reference = Answer.of(Annotation("expert", (Span(0, 8, "A"),)))
     answer = Answer(tuple(Mark(start, end, "A") for start, end in given))
     assert grade(Item("1", "The cook left", question=question), answer, reference) == pytest.approx(expected)
+
+
+def test_a_phrase_is_right_where_the_reference_keeps_only_its_head():
+    item, head = Item("1", "The cook left", question="Who?", arguments="head"), Answer((Mark(4, 8, "A0"),))
+    assert [grade(item, Answer((Mark(0, end, "A0"),)), head) for end in (8, 3)] == [1, 0]

@@ -61,9 +61,9 @@ def test_a_quality_goal_spends_on_the_hard_items(tmp_path):
 def test_a_project_too_small_to_learn_from_is_routed_by_agreement(start):
     campaign = start(2, routing=True, quality=0.9, min_workers=1, max_workers=3)
     steward = Steward(campaign.store)
-    for answer in (GOOD, BAD, NOTHING):
-        campaign.worker().work(lambda prompt, answer=answer: GOOD if prompt.text.endswith("0") else answer)
-        assert steward.decide()
+    for worker, answer in [(campaign.worker(), answer) for answer in (GOOD, BAD, NOTHING)] * 2:
+        worker.work(lambda prompt, answer=answer: GOOD if prompt.text.endswith("0") else answer)
+        steward.decide()
     assert [(item.route, len(item.answers())) for item in campaign.items()] == [("done", 2), ("expert", 3)]
     assert campaign.overview().forecast["status"] == "agreement"
 
@@ -72,6 +72,26 @@ def test_extra_answers_never_take_the_money_that_other_items_need_for_their_firs
     campaign = start(6, routing=True, budget=8, min_workers=1, max_workers=3)
     run(campaign, Steward(campaign.store), [campaign.worker() for _ in range(3)], campaign.expert(), GOOD)
     assert sorted(len(item.answers()) for item in campaign.items()) == [1, 1, 1, 1, 2, 2]
+
+
+def test_the_first_sample_waits_for_no_more_workers_than_the_project_has(tmp_path):
+    campaign = Campaign(tmp_path, None, 32, routing=True, quality=0.9, min_workers=1, max_workers=5)
+    steward = Steward(campaign.store)
+    for worker in [campaign.worker(), campaign.worker()]:
+        worker.work()
+        steward.decide()
+    overview = campaign.overview()
+    assert (overview.progress.with_experts, overview.progress.with_router) == (30, 2)
+    assert overview.forecast["status"] == "learning"
+
+
+def test_a_first_sample_that_cannot_be_paid_for_does_not_hold_the_project_up(tmp_path):
+    settings = {"routing": True, "budget": 101, "expert_price": 0.5, "min_workers": 1, "max_workers": 1}
+    campaign = Campaign(tmp_path, None, 100, **settings)
+    run(campaign, Steward(campaign.store), [campaign.worker()], campaign.expert(), GOOD)
+    overview = campaign.overview()
+    assert (overview.progress.done, overview.forecast["status"]) == (100, "agreement")
+    assert overview.spend.crowd + overview.spend.experts <= 101
 
 
 def test_an_amended_answer_voids_the_verdict_made_on_the_old_one(start):

@@ -44,7 +44,7 @@ def _settings(
         bool | None, _option(_MONEY, "Let the router decide what each item needs.", "--routing/--no-routing")
     ] = None,
     quality: Annotated[str | None, _option(_MONEY, "The accuracy or F1 to route for.", metavar="Q|none")] = None,
-    audit_rate: Annotated[float | None, _option(_MONEY, "The share that experts audit. At first 0.02.")] = None,
+    audit_rate: Annotated[float | None, _option(_MONEY, "The share that experts audit. At first 0.03.")] = None,
 ) -> dict[str, Any]:
     given = {name: value for name, value in locals().items() if value is not None}
     for name in ("max_batches", "best_n", "budget", "quality"):

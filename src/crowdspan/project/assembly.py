@@ -65,13 +65,15 @@ def _assembled(
         for a in item.annotations
     ]
     annotations = (*imported, *live)
-    accepted = item.accepted if not live else None
+    accepted, risk = (None, None) if live else (item.accepted, item.risk)
     if row.reference is not None:
         settled = (a for a in reversed(annotations) if a.role == "expert" and a.status == "answered")
-        accepted = next(settled, None)
-    elif row.accepted is not None and row.verdict_stamp == row.stamp:
-        accepted = Answer.loads(row.accepted).as_annotation("router", role="model")
-    risk = row.risk if row.reference is None and row.verdict_stamp == row.stamp else None
+        accepted, risk = next(settled, None), None
+        # A reference may list several acceptable spans, but a question's accepted answer is one span or none.
+        if accepted and item.question is not None:
+            accepted = replace(accepted, spans=accepted.spans[:1])
+    elif row.accepted is not None and row.verdict_stamp == row.stamp and not row.audit:
+        accepted, risk = Answer.loads(row.accepted).as_annotation("router", role="model"), row.risk
     meta = item.meta if row.purpose == "work" else {**item.meta, "purpose": row.purpose}
     if row.note:
         meta = {**meta, "note": row.note}

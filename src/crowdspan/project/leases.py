@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, exists, select
 from crowdspan.project.people import Person
 from crowdspan.project.schema import EXPERT_KINDS, TaskKind, items, tasks
 from crowdspan.project.settings import to_units
+from crowdspan.project.statements import Prepared
 from crowdspan.project.store import Record, Transaction
 from crowdspan.project.tally import item_row, recount
 
@@ -15,9 +16,11 @@ UNSEEN = ~exists().where(
     tasks.c.item_id == items.c.id, tasks.c.person_id == bindparam("person"), tasks.c.state != "expired"
 )
 
-_HELD = select(tasks).where(tasks.c.person_id == bindparam("person"), tasks.c.state == "leased")
-_OVERDUE = select(tasks).where(tasks.c.expires < bindparam("now"), tasks.c.expires > 0).limit(50)
-_EARLIER = select(tasks.c.id).where(tasks.c.item_id == bindparam("item"), tasks.c.person_id == bindparam("person"))
+_HELD = Prepared(select(tasks).where(tasks.c.person_id == bindparam("person"), tasks.c.state == "leased"))
+_OVERDUE = Prepared(select(tasks).where(tasks.c.expires < bindparam("now"), tasks.c.expires > 0).limit(50))
+_EARLIER = Prepared(
+    select(tasks.c.id).where(tasks.c.item_id == bindparam("item"), tasks.c.person_id == bindparam("person"))
+)
 
 
 def price_of(tx: Transaction, kind: str) -> int:

@@ -10,13 +10,14 @@ from sqlalchemy import bindparam, exists, select
 from crowdspan.errors import CrowdspanError
 from crowdspan.project.refusals import Conflict, NotAllowed, NotFound, NotSignedIn
 from crowdspan.project.schema import PersonRole, Stage, Standing, links, people, tasks
+from crowdspan.project.statements import Prepared
 from crowdspan.project.store import Transaction
 
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ"
 _DEAD_LINK = "this link is not valid, or has been revoked; ask the project's lead for a new one"
 
 _LINK = select(links).where(links.c.digest == bindparam("digest"), links.c.revoked.is_(None))
-_HOLDER = (
+_HOLDER = Prepared(
     select(people).join_from(links, people).where(links.c.digest == bindparam("digest"), links.c.revoked.is_(None))
 )
 

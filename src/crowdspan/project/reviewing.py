@@ -70,7 +70,7 @@ def next_review(tx: Transaction, person: Person, source: Source, *, put_back: bo
             leases.lease(tx, person, item, "settle" if len(tally_of(tx, item).reviews) > 1 else "review")
             task = leases.held_by(tx, person)
     return Desk(
-        review=task and _review(tx, task, person.batch_seen + 1),
+        review=_review(tx, task, person.batch_seen + 1) if task else None,
         waiting=tx.scalar(_WAITING),
         seen=person.batch_seen,
         made={purpose: count for purpose, count in tx.all(_MADE.group_by(items.c.purpose))},  # noqa: C416

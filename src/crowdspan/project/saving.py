@@ -12,13 +12,14 @@ from crowdspan.project.people import Person
 from crowdspan.project.refusals import Conflict, NotAllowed, NotFound
 from crowdspan.project.schema import history, tasks
 from crowdspan.project.settings import Settings
+from crowdspan.project.statements import Prepared
 from crowdspan.project.store import Record, Transaction
 from crowdspan.project.tally import item_row, recount, tally_of
 from crowdspan.project.views import labels_of, prompt_of
 
 MOST_SPANS = 1000
 
-_OWN_TASK = select(tasks).where(tasks.c.id == bindparam("task"), tasks.c.person_id == bindparam("person"))
+_OWN_TASK = Prepared(select(tasks).where(tasks.c.id == bindparam("task"), tasks.c.person_id == bindparam("person")))
 _REVISION = select(history.c.answer).where(
     history.c.task_id == bindparam("task"), history.c.revision == bindparam("revision")
 )

@@ -116,7 +116,7 @@ items = Table(
     Column("record", Text, nullable=False),
     Index("ix_items_state", "state", "id"),
     Index("ix_items_state_draw", "state", "draw"),
-    Index("ix_items_purpose", "purpose", "draw"),
+    Index("ix_items_purpose", "purpose", "id"),
 )
 
 # One person's turn at one item, with their latest answer.

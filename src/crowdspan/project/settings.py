@@ -58,7 +58,7 @@ class Settings(BaseModel):
 
     routing: bool = False
     quality: Annotated[float, Field(gt=0, lt=1)] | None = None
-    audit_rate: _Share = 0.02
+    audit_rate: _Share = 0.03
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

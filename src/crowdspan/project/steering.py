@@ -1,4 +1,4 @@
-"""The router's course for a live project: fitted on the experts' answers so far, and aimed at the project's goal."""
+"""The router's course for a live project: fitted on the audit so far, and aimed at the project's goal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from crowdspan.corpus import Item
 from crowdspan.errors import CrowdspanError
 from crowdspan.project import leases
 from crowdspan.project.answer import Answer
-from crowdspan.project.schema import items, tasks
+from crowdspan.project.schema import items, people, tasks
 from crowdspan.project.settings import Settings, from_units
 from crowdspan.project.store import Record, Transaction
 
@@ -20,6 +20,10 @@ _WARM_UP_SHARE, _WARM_UP_BOUNDS = 0.03, (30, 200)
 _WARM_UP_BUDGET_SHARE = 0.4
 # Two experts answer, and a third about every other time.
 _EXPERTS_IN_A_DOUBLE_REVIEW = 2.5
+
+_ADMITTED = select(func.count()).where(
+    people.c.role == "worker", people.c.standing == "active", people.c.stage.in_(("work", "rest"))
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Position:
     references: int
     audited: int
     audits: int
+    unpaid_audits: int
 
     @classmethod
     def of(cls, tx: Transaction) -> "Position":
@@ -42,8 +47,15 @@ class Position:
             func.count().filter(learnable),
             func.count().filter(learnable, items.c.audit),
             func.count().filter(items.c.audit),
+            func.count().filter(items.c.audit, items.c.verdict == "done", items.c.reference.is_(None)),
         )
-        return cls(tx.settings, *map(int, tx.all(figures.where(items.c.purpose == "work"))[0]))
+        # Asking for a fifth worker where there are three would leave the item waiting for ever.
+        admitted = tx.scalar(_ADMITTED)
+        most = max(tx.settings.min_workers, min(tx.settings.max_workers, admitted))
+        return cls(
+            tx.settings.model_copy(update={"max_workers": most}),
+            *map(int, tx.all(figures.where(items.c.purpose == "work"))[0]),
+        )
 
     @property
     def warm_up(self) -> int:
@@ -53,7 +65,7 @@ class Position:
         if settings.budget is not None:
             each = settings.max_workers * settings.crowd_price + review_price(settings)
             size = min(size, int(_WARM_UP_BUDGET_SHARE * settings.budget / each))
-        return size if size >= routing.FEWEST_REFERENCES else 0
+        return size if size >= routing.FEWEST_REFERENCES and not self.unpaid_audits else 0
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,22 @@ def review_price(settings: Settings) -> float:
     return settings.expert_price * (_EXPERTS_IN_A_DOUBLE_REVIEW if settings.review == "double" else 1)
 
 
+def fit(pairs: Sequence[tuple[Record, Item]]) -> routing.Router:
+    """Learn the truth from the random audit alone.
+
+    The other expert answers are on items where the crowd did badly, and would make every answer look worse than it is.
+    """
+    answered = [(row, item) for row, item in pairs if row.votes or item.answers("crowd")]
+    return routing.fit(
+        [
+            item
+            if row.audit and row.reference
+            else replace(item, annotations=item.answers("model") + item.answers("crowd"))
+            for row, item in answered
+        ]
+    )
+
+
 def budget_left(tx: Transaction, position: Position) -> float | None:
     """What the router may plan to spend: the budget, less what is spent and what audits and checks will take."""
     settings = tx.settings
@@ -74,8 +102,9 @@ def budget_left(tx: Transaction, position: Position) -> float | None:
         return None
     leased = tx.scalar(select(func.coalesce(func.sum(tasks.c.price), 0)).where(tasks.c.expires > 0))
     undrawn = tx.scalar(select(func.count()).where(items.c.audit.is_(None), items.c.reference.is_(None)))
-    audits = settings.audit_rate * undrawn + position.audits - position.audited
-    left = settings.budget - from_units(tx.committed - leased) - audits * review_price(settings)
+    audits = settings.audit_rate * undrawn + position.audits - position.audited - position.unpaid_audits
+    extra = review_price(settings) + (position.settings.max_workers - settings.min_workers) * settings.crowd_price
+    left = settings.budget - from_units(tx.committed - leased) - audits * extra
     return float(max(left / leases.check_overhead(tx), 0))
 
 

@@ -8,7 +8,7 @@ import json
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,8 @@ from crowdspan.project.tally import item_row, recount, refresh, tally_of
 
 _TICK_SECONDS = 0.1
 _VERDICTS_IN_A_COMMIT = 25
-# The router is fitted again when the experts' answers have grown by this factor, and aimed again when the crowd's have.
-_REFIT_GROWTH, _REAIM_GROWTH = 1.25, 1.15
+# The router is fitted again when its sample has grown by this factor, and aimed again when the answers have.
+_GROWTH = 1.15
 # Audits lead the experts' queue, since the router and its forecast wait for them.
 _AUDIT_WORTH = 1e5
 
@@ -82,12 +82,12 @@ class Steward:
         with self._store.reading() as tx:
             now, before = Position.of(tx), self._aimed
             refit = self._refit_is_due(now)
+            same_task = before is not None and (now.settings, now.items) == (before.settings, before.items)
             if before is not None and not refit:
-                same_task = (now.settings, now.items) == (before.settings, before.items)
-                moved = now.votes > before.votes * _REAIM_GROWTH or now.references > before.references * _REAIM_GROWTH
+                moved = now.votes > before.votes * _GROWTH or now.references > before.references * _GROWTH
                 if now == before or (same_task and self._course and not (settle or moved)):
                     return False
-            pairs = list(all_items(tx)) if refit or self._course else []
+            pairs = list(all_items(tx)) if refit or self._course or not same_task else []
             budget = steering.budget_left(tx, now)
         work = [(row, item) for row, item in pairs if row.purpose == "work"]
         self._aimed = now
@@ -95,7 +95,7 @@ class Steward:
             router = self._course and self._course.router
             if refit:
                 self._fitted = now
-                router = routing.fit([item for _, item in pairs if item.answers("crowd")])
+                router = steering.fit(pairs)
             if router:
                 self._course = steering.set_course(router, [item for _, item in work], now.settings, budget)
                 self._fault = None
@@ -108,8 +108,8 @@ class Steward:
 
     def _refit_is_due(self, now: Position) -> bool:
         if self._fitted is None:
-            return now.references >= max(0.9 * now.warm_up, routing.FEWEST_REFERENCES)
-        return now.references >= self._fitted.references * _REFIT_GROWTH
+            return now.audited >= max(0.9 * now.warm_up, routing.FEWEST_REFERENCES)
+        return now.audited >= self._fitted.audited * _GROWTH
 
     def _is_learning(self) -> bool:
         return self._course is None and self._fault is None and bool(self._aimed and self._aimed.warm_up)
@@ -126,25 +126,25 @@ class Steward:
             return []
         settings = self._aimed.settings
         if self._is_learning():
-            return [
-                _Verdict(row, "crowd" if row.votes < settings.max_workers else "audit", _AUDIT_WORTH, audit=True)
-                for row, _ in pairs
-            ]
+            return [_for_audit(row, settings.max_workers) for row, _ in pairs if row.audit or row.state == "deciding"]
         if self._course is None:
-            return [_by_agreement(row, item, settings.max_workers) for row, item in pairs]
-        verdicts = []
-        decisions = self._course.router.decide([item for _, item in pairs], self._course.rule)
-        for (row, _), decision in zip(pairs, decisions, strict=True):
-            audit = self._chance.random() < settings.audit_rate if row.audit is None else row.audit
-            accepted = decision.accepted and Answer.of(decision.accepted).dumps()
-            verdict = _Verdict(row, decision.route, decision.worth, audit, accepted, round(decision.risk, 4))
-            if verdict.route == "crowd" and row.votes >= settings.max_workers:
-                verdict = replace(verdict, route="done")
-            if audit and verdict.route == "done":
-                verdict = replace(verdict, route="audit", worth=_AUDIT_WORTH)
-            if row.state == "deciding" or (verdict.route, accepted) != (row.verdict, row.accepted):
-                verdicts.append(verdict)
-        return verdicts
+            verdicts = [_by_agreement(row, item, settings.max_workers) for row, item in pairs]
+        else:
+            decisions = self._course.router.decide([item for _, item in pairs], self._course.rule)
+            verdicts = [
+                _by_router(row, decision, settings.max_workers)
+                for (row, _), decision in zip(pairs, decisions, strict=True)
+            ]
+        # After a failed fit the audit goes on, since a larger sample may succeed.
+        rate = settings.audit_rate if self._course or self._fault else 0
+        news = []
+        for verdict in verdicts:
+            row = verdict.row
+            if self._chance.random() < rate if row.audit is None else row.audit:
+                verdict = _for_audit(row, settings.max_workers, verdict)
+            if row.state == "deciding" or (verdict.route, verdict.accepted) != (row.verdict, row.accepted):
+                news.append(verdict)
+        return news
 
     def _enter(self, verdicts: list[_Verdict]) -> int:
         """Store verdicts. More work is granted only from money that no item's first answers are waiting for."""
@@ -161,7 +161,7 @@ class Steward:
         return len(verdicts)
 
     def _publish(self, now: Position, rows: Sequence[Record]) -> None:
-        report: dict[str, Any] = {"references": now.references, "answers": now.votes}
+        report: dict[str, Any] = {"sample": now.audited, "references": now.references, "answers": now.votes}
         if self._course:
             audit = steering.audit_result(rows, self._course.router.kind == "questions")
             report |= {"status": "routing", **self._course.forecast.as_json(), "audit": audit}
@@ -176,6 +176,20 @@ class Steward:
 
 def _may_be_reconsidered(row: Record) -> bool:
     return bool(row.reference is None and row.verdict_stamp == row.stamp and row.verdict != "audit")
+
+
+def _for_audit(row: Record, most_workers: int, otherwise: _Verdict | None = None) -> _Verdict:
+    """Every worker and then an expert. Where the router would have stopped is noted, to be held against the truth."""
+    accepted, risk = row.accepted, row.risk
+    if risk is None and otherwise and otherwise.route != "crowd":
+        accepted, risk = otherwise.accepted if otherwise.route == "done" else None, otherwise.risk
+    return _Verdict(row, "crowd" if row.votes < most_workers else "audit", _AUDIT_WORTH, True, accepted, risk)
+
+
+def _by_router(row: Record, decision: routing.Decision, most_workers: int) -> _Verdict:
+    route = "done" if decision.route == "crowd" and row.votes >= most_workers else decision.route
+    accepted = Answer.of(decision.accepted).dumps() if decision.accepted else None
+    return _Verdict(row, route, decision.worth, accepted=accepted, risk=round(decision.risk, 4))
 
 
 def _by_agreement(row: Record, item: Item, most_workers: int) -> _Verdict:

@@ -10,7 +10,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,19 +21,19 @@ from sqlalchemy import (
     Executable,
     Row,
     Table,
-    bindparam,
     create_engine,
     event,
     make_url,
     select,
 )
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import ArgumentError
 
 from crowdspan.errors import CrowdspanError
 from crowdspan.files import read_manifest, write_manifest
 from crowdspan.project.refusals import Unavailable
 from crowdspan.project.schema import project
 from crowdspan.project.settings import Settings, to_units
+from crowdspan.project.statements import Prepared, driver_of, insert_into, update_of
 from crowdspan.project.versioning import holds_tables, migrate
 
 MANIFEST = "project.json"
@@ -44,18 +44,8 @@ _LOCK_SECONDS = 30
 Record = Row[*tuple[Any, ...]]
 
 _LEDGER = select(project.c.settings, project.c.committed, project.c.last_ticket)
-_LOCKED_LEDGER = _LEDGER.with_for_update()
+_LOCKED_LEDGER = Prepared(_LEDGER.with_for_update())
 _parsed_settings = lru_cache(maxsize=4)(Settings.model_validate_json)
-
-
-@cache
-def _update_of(table: Table) -> Executable:
-    return table.update().where(table.c.id == bindparam("row_id"))
-
-
-@cache
-def _insert_into(table: Table) -> Executable:
-    return table.insert()
 
 
 class Transaction:
@@ -68,21 +58,23 @@ class Transaction:
         self.last_ticket: int = ledger.last_ticket
         self.now = now
 
-    def one(self, statement: Executable, /, **values: Any) -> Record | None:
-        return self.connection.execute(statement, values).first()
-
-    def all(self, statement: Executable, /, **values: Any) -> Sequence[Record]:
+    def all(self, statement: Executable | Prepared, /, **values: Any) -> Sequence[Record]:
+        if isinstance(statement, Prepared):
+            return statement.run(self.connection, values)
         return self.connection.execute(statement, values).all()
 
-    def scalar(self, statement: Executable, /, **values: Any) -> Any:
-        return self.connection.execute(statement, values).scalar()
+    def one(self, statement: Executable | Prepared, /, **values: Any) -> Record | None:
+        return next(iter(self.all(statement, **values)), None)
+
+    def scalar(self, statement: Executable | Prepared, /, **values: Any) -> Any:
+        row = self.one(statement, **values)
+        return None if row is None else row[0]
 
     def insert(self, table: Table, /, **values: Any) -> int:
-        key = self.connection.execute(_insert_into(table), values).inserted_primary_key
-        return int(key[0]) if key else 0
+        return int(self.scalar(insert_into(table, tuple(values)), **values))
 
     def update(self, table: Table, row_id: int, /, **values: Any) -> None:
-        self.connection.execute(_update_of(table), {"row_id": row_id, **values})
+        self.all(update_of(table, tuple(values)), row_id=row_id, **values)
 
     def affords(self, price: int) -> bool:
         budget = self.settings.budget
@@ -96,15 +88,16 @@ class Transaction:
     def attempt(self) -> Iterator[None]:
         """A part of the transaction that is undone alone if it fails."""
         before = (self.settings, self.committed, self.last_ticket)
-        self.connection.exec_driver_sql("SAVEPOINT attempt")
+        driver = driver_of(self.connection)
+        driver.execute("SAVEPOINT attempt")
         try:
             yield
         except Exception:
-            self.connection.exec_driver_sql("ROLLBACK TO SAVEPOINT attempt")
+            driver.execute("ROLLBACK TO SAVEPOINT attempt")
             self.settings, self.committed, self.last_ticket = before
             raise
         finally:
-            self.connection.exec_driver_sql("RELEASE SAVEPOINT attempt")
+            driver.execute("RELEASE SAVEPOINT attempt")
 
 
 class Store:
@@ -160,7 +153,7 @@ class Store:
     def writing(self) -> Iterator[Transaction]:
         """The one transaction that may write. When the block ends, its work is on disk."""
         with self._connected("BEGIN IMMEDIATE") as connection:
-            ledger = connection.execute(_LOCKED_LEDGER).one()
+            [ledger] = _LOCKED_LEDGER.run(connection, {})
             tx = Transaction(connection, ledger, self.clock())
             yield tx
             if (tx.committed, tx.last_ticket) != (ledger.committed, ledger.last_ticket):
@@ -175,6 +168,13 @@ class Store:
                 connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield Transaction(connection, connection.execute(_LEDGER).one(), self.clock())
 
+    def is_outage(self, error: Exception) -> bool:
+        """Whether the database has failed, which ends the whole transaction, and not just one statement."""
+        driver, cause = self.engine.dialect.loaded_dbapi, getattr(error, "orig", error)
+        return isinstance(cause, driver.Error) and not isinstance(
+            cause, (driver.IntegrityError, driver.ProgrammingError, driver.DataError)
+        )
+
     def give_way(self) -> None:
         """Pause between the parts of a long job: SQLite keeps no queue of writers, so others could wait for ever."""
         if self.is_sqlite:
@@ -184,13 +184,14 @@ class Store:
     def _connected(self, sqlite_begin: str) -> Iterator[Connection]:
         try:
             with self.engine.connect() as connection:
+                connection.begin()
                 if self.is_sqlite:
-                    connection.exec_driver_sql(sqlite_begin)
+                    driver_of(connection).execute(sqlite_begin)
                 yield connection
-        except (IntegrityError, ProgrammingError):
-            raise
-        except DBAPIError as error:
-            cause = " ".join(str(error.orig).split())
+        except Exception as error:
+            if not self.is_outage(error):
+                raise
+            cause = " ".join(str(getattr(error, "orig", error)).split())
             way_out = (
                 "check the disk, or restore a backup"
                 if self.is_sqlite
@@ -226,7 +227,7 @@ def _engine(url: URL) -> Engine:
             return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
         except ImportError:
             raise CrowdspanError("PostgreSQL needs its driver; run: pip install 'psycopg[binary]'") from None
-    engine = create_engine(url, connect_args={"isolation_level": None, "timeout": _LOCK_SECONDS})
+    engine = create_engine(url, paramstyle="named", connect_args={"isolation_level": None, "timeout": _LOCK_SECONDS})
 
     @event.listens_for(engine, "connect")
     def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -11,14 +11,15 @@ from crowdspan.corpus import Item
 from crowdspan.project.answer import Answer, dispute, has_majority, load_item
 from crowdspan.project.schema import EXPERT_KINDS, ItemState, items, people, tasks
 from crowdspan.project.settings import Settings
+from crowdspan.project.statements import Prepared
 from crowdspan.project.store import Record, Store, Transaction
 
 # In the experts' queue, finishing what another expert began comes first, and then what was sent there.
 _BEGUN = 2e6
 _SENT = 1e6
 
-ITEM = select(items).where(items.c.id == bindparam("item"))
-_TASKS = (
+_ITEM = Prepared(select(items).where(items.c.id == bindparam("item")))
+_TASKS = Prepared(
     select(tasks.c.kind, tasks.c.state, tasks.c.answer, tasks.c.person_id, people.c.standing)
     .join_from(tasks, people)
     .where(tasks.c.item_id == bindparam("item"))
@@ -45,7 +46,7 @@ class Tally:
         tally = cls()
         if prior is not None:
             tally.votes = [Answer.of(vote).dumps() for vote in prior.answers("crowd")]
-            tally.ruling = prior.expert_answer and Answer.of(prior.expert_answer).dumps()
+            tally.ruling = Answer.of(prior.expert_answer).dumps() if prior.expert_answer else None
             tally.preset = prior.route
             tally.at_least = len(tally.votes) + (prior.route == "crowd")
             tally.touched = bool(tally.votes)
@@ -135,7 +136,7 @@ def recount(tx: Transaction, item: Record, *, requeue: bool = False) -> None:
 
 
 def item_row(tx: Transaction, item_id: int) -> Record:
-    return tx.connection.execute(ITEM, {"item": item_id}).one()
+    return tx.all(_ITEM, item=item_id)[0]
 
 
 def mark_stale(tx: Transaction, *conditions: Any) -> None:

@@ -51,7 +51,7 @@ def task_view(task: Record, item: Record, settings: Settings, position: int) -> 
 
 
 def prompt_of(item: Item, settings: Settings) -> Prompt:
-    suggestion = item.suggestion and Answer.of(item.suggestion)
+    suggestion = Answer.of(item.suggestion) if item.suggestion else None
     roleset, sense = item.task.get("roleset"), item.task.get("sense")
     return Prompt(
         text=item.text,

@@ -16,6 +16,7 @@ from crowdspan.project.people import Person
 from crowdspan.project.refusals import NotFound
 from crowdspan.project.saving import task_at
 from crowdspan.project.schema import Stage, TaskKind, items, links
+from crowdspan.project.statements import Prepared
 from crowdspan.project.store import Record, Transaction
 from crowdspan.project.tally import item_row
 from crowdspan.project.views import Prompt, Task, prompt_of, task_view
@@ -23,10 +24,13 @@ from crowdspan.project.views import Prompt, Task, prompt_of, task_view
 _CHANCE = secrets.SystemRandom()
 _MOST_EXAMPLES = 100
 
-_STARTED = select(items).where(items.c.ticket > bindparam("cursor"), leases.UNSEEN).order_by(items.c.ticket).limit(1)
-_FRESH = select(items).where(items.c.state == "fresh").limit(1)
+_STARTED = Prepared(
+    select(items).where(items.c.ticket > bindparam("cursor"), leases.UNSEEN).order_by(items.c.ticket).limit(1)
+)
+# Asked for an equality, PostgreSQL prefers to walk the primary key, past every item that has been begun.
+_FRESH = select(items).where(items.c.state.between("fresh", "fresh")).order_by(items.c.state).limit(1)
 # A router learns from the first items and forecasts for the rest, so they must be a random sample.
-_FRESH_BY_ROUTING = {False: _FRESH.order_by(items.c.id), True: _FRESH.order_by(items.c.draw)}
+_FRESH_BY_ROUTING = {False: Prepared(_FRESH.order_by(items.c.id)), True: Prepared(_FRESH.order_by(items.c.draw))}
 _CHECK = (
     select(items)
     .where(items.c.purpose == "check", items.c.reference.is_not(None), leases.UNSEEN)

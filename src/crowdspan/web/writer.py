@@ -7,8 +7,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from sqlalchemy.exc import OperationalError
-
 from crowdspan.project.refusals import Unavailable
 from crowdspan.project.store import Store, Transaction
 
@@ -52,7 +50,7 @@ class Writer:
             return
         try:
             with self._store.writing() as tx:
-                results = [_attempt(tx, job) for job, _ in jobs]
+                results = [self._attempt(tx, job) for job, _ in jobs]
         except Exception as error:
             results = [error] * len(jobs)
         for (_, outcome), result in zip(jobs, results, strict=True):
@@ -61,13 +59,11 @@ class Writer:
             else:
                 outcome.set_result(result)
 
-
-def _attempt(tx: Transaction, job: Callable[[Transaction], Any]) -> Any:
-    try:
-        with tx.attempt():
-            return job(tx)
-    except OperationalError:
-        # A full disk or a lost connection ends the whole transaction, with the other jobs in it.
-        raise
-    except Exception as error:
-        return error
+    def _attempt(self, tx: Transaction, job: Callable[[Transaction], Any]) -> Any:
+        try:
+            with tx.attempt():
+                return job(tx)
+        except Exception as error:
+            if self._store.is_outage(error):
+                raise
+            return error

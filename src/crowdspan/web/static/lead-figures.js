@@ -59,7 +59,7 @@ export function forecastCard({ forecast, settings }) {
   const card = (...content) => h("section.card", {}, h("h2", {}, "Forecast"), content);
   if (!forecast) return card(h("p.muted", {}, "The router is starting."));
   if (forecast.status === "learning") {
-    const sample = `${whole(forecast.references)} of ${whole(forecast.warm_up)}`;
+    const sample = `${whole(forecast.sample)} of ${whole(forecast.warm_up)}`;
     return card(h("p.muted", {}, `The router starts when experts have answered its first random sample: ${sample} so far.`));
   }
   if (forecast.status === "agreement") {

@@ -34,7 +34,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("digest"),
     )
-    op.create_index("ix_items_purpose", "items", ["purpose", "draw"], unique=False)
+    op.create_index("ix_items_purpose", "items", ["purpose", "id"], unique=False)
     op.create_index("ix_items_state", "items", ["state", "id"], unique=False)
     op.create_index("ix_items_state_draw", "items", ["state", "draw"], unique=False)
     op.create_index(op.f("ix_items_ticket"), "items", ["ticket"], unique=False)
