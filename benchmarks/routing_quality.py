@@ -96,12 +96,11 @@ def span_figures(crowd: Crowd, seed: int, *, baselines: bool) -> dict[str, float
     first = routed(sample)
     experts = [position for position, item in enumerate(first) if item.route == "expert" or item.expert_answer]
     accepted = [item.accepted for item in first]
-    figures = {
-        "auto": with_experts(experts, accepted),
-        "auto, fitted again on all the experts' answers": with_experts(experts, [i.accepted for i in routed(experts)]),
-    }
+    figures = {"auto": with_experts(experts, accepted)}
     if not baselines:
         return figures
+    again = [item.accepted for item in routed(experts)]
+    figures["auto, fitted again on all the experts' answers"] = with_experts(experts, again)
     consensus = CrowdModel.fit(crowd.items).apply(scored)
     voted = [answer_of(item, found.answer) for item, found in zip(scored, consensus, strict=True)]
     rest, room = shuffled[len(sample) :], share - len(sample)
@@ -204,7 +203,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="a tagger trained on the NER crowd, or a file of its scored spans")
     parser.add_argument("--oei-model", type=Path, help="the same for the OEI crowd")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--resamples", type=int, default=30)
+    parser.add_argument("--resamples", type=int, default=20)
     options = parser.parse_args()
     logging.getLogger("crowdspan").setLevel(logging.ERROR)
     if options.part in (None, "questions"):

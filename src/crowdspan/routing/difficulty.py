@@ -22,7 +22,7 @@ from crowdspan.routing.task_features import WIDTH, Features, matrix_of, question
 from crowdspan.sequence.chain import Floats
 
 _SURE = 0.1
-_PENALTIES = (10.0, 30.0, 100.0, 300.0)
+_PENALTIES = (15.0, 60.0, 200.0)
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Difficulty:
         design = matrix[:, used]
 
         def ridge(rows: NDArray[np.bool_], penalty: float) -> Floats:
-            return np.asarray(lsqr(design[rows], target[rows], damp=penalty**0.5, atol=1e-5, btol=1e-5)[0])
+            return np.asarray(lsqr(design[rows], target[rows], damp=penalty**0.5, atol=1e-4, btol=1e-4)[0])
 
         scores = np.zeros((len(_PENALTIES), len(target)))
         for fold in np.unique(folds):

@@ -5,7 +5,6 @@ show by what ratio such totals are off, and how widely documents scatter around 
 """
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +17,7 @@ from crowdspan.sequence.chain import Floats, Ints
 
 # The price of an error is sought between these multiples of an expert's price.
 _CHEAPEST, _DEAREST = 1e-4, 1e6
-_HALVINGS = 36
+_HALVINGS = 42
 # The ratio starts from this many errors that were foreseen exactly, so a clean record promises no perfection.
 _PRIOR_ERRORS = 1.0
 # The router in use is fitted on the whole sample, and differs by about this much from those that made the record.
@@ -41,6 +40,8 @@ class Standing:
 
 
 class Planner:
+    """Finds and forecasts the strategy for one batch under one policy."""
+
     def __init__(self, record: Record, dynamics: Dynamics, standing: Standing, policy: Policy, least: int) -> None:
         """`least` is the number of workers that the method itself insists on."""
         self._record, self._dynamics, self._standing, self._policy = record, dynamics, standing, policy
@@ -54,14 +55,22 @@ class Planner:
         self._start[order] = depths[((np.arange(paths) + 0.5) * len(depths) / paths).astype(np.int64)]
         self._start = np.minimum(self._start, record.length)
 
-    def at_price(self, error_price: float, experts_above: float | None = None) -> Strategy:
+    def _at_price(self, error_price: float, experts_above: float | None = None) -> Strategy:
         policy = self._policy
         rule = Rule(error_price, policy.crowd_price, policy.expert_price, self._least, self._most)
         return Strategy(self._dynamics, rule, experts_above)
 
     def gradual(self) -> Strategy:
         """The strategy that meets the goal when it is followed until every item is done."""
-        return self._search(self._meets, dear_side=self._policy.quality is not None)
+        dear_side = self._policy.quality is not None
+        cheap, dear = np.log(np.array([_CHEAPEST, _DEAREST]) * self._policy.expert_price)
+        # Bisect the price of an error, and end on the side that meets the goal, or as near to it as can be.
+        for _ in range(_HALVINGS):
+            middle = (cheap + dear) / 2
+            cheap, dear = (
+                (cheap, middle) if self._meets(self._at_price(np.exp(middle))) == dear_side else (middle, dear)
+            )
+        return self._at_price(float(np.exp(dear if dear_side else cheap)))
 
     def immediate(self) -> Strategy:
         """Like `gradual`, but a share is handed out at once, to the items where an expert is worth most."""
@@ -74,7 +83,7 @@ class Planner:
         # from the record, so it stays the same when the items are routed again with more answers.
         finally_expected = self._record.expected[np.arange(len(self._start)), self._record.length]
         marginal = max(float(np.quantile(finally_expected, 1 - self._policy.expert_share)), 1 / _DEAREST)
-        return self.at_price(self._policy.expert_price / marginal, threshold)
+        return self._at_price(self._policy.expert_price / marginal, threshold)
 
     def forecast(self, strategy: Strategy, measure: str) -> Forecast:
         actions, quality, cost, experts = self._outlook(strategy)
@@ -94,14 +103,6 @@ class Planner:
         if self._policy.budget is not None:
             return cost.expected <= self._policy.budget + 1e-9
         return experts.expected * self._standing.items <= self._allowed_experts() + 1e-6
-
-    def _search(self, meets: Callable[[Strategy], bool], *, dear_side: bool) -> Strategy:
-        """Bisect the price of an error, and end on the side that meets the goal, or as near to it as can be."""
-        cheap, dear = np.log(np.array([_CHEAPEST, _DEAREST]) * self._policy.expert_price)
-        for _ in range(_HALVINGS):
-            middle = (cheap + dear) / 2
-            cheap, dear = (cheap, middle) if meets(self.at_price(np.exp(middle))) == dear_side else (middle, dear)
-        return self.at_price(float(np.exp(dear if dear_side else cheap)))
 
     def _outlook(self, strategy: Strategy) -> tuple[Ints, Range, Range, Range]:
         """What to do now, and the quality, cost and expert share to come."""
@@ -143,4 +144,5 @@ class Planner:
         # The ratio is uncertain because the record is small, and the outcome because the items are few.
         shape = 1 / (dispersion / seen + dispersion / mean + _REFITTING**2)
         tail = ndtr(stdtrit(max(len(actual) - 1, 2), (1 - LEVEL) / 2))
-        return np.array([mean, *(gammaincinv(shape, [tail, 1 - tail]) * mean / shape)])
+        low, high = gammaincinv(shape, [tail, 1 - tail]) * mean / shape
+        return np.array([mean, low, max(high, mean)])

@@ -1,4 +1,4 @@
-"""Words and names as 64-bit numbers, so that features are array arithmetic and a stored router holds no text."""
+"""Words and names as 64-bit numbers, so that features are array arithmetic."""
 
 from functools import lru_cache
 from hashlib import blake2b

@@ -16,7 +16,7 @@ from crowdspan.routing.estimates import Estimates, Record, Sample, Stages
 from crowdspan.routing.storage import Arrays, nested, part
 from crowdspan.sequence.chain import Floats
 
-_MOST_LESSONS = 8000
+_MOST_LESSONS = 5000
 
 
 @dataclass(frozen=True)

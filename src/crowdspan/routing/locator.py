@@ -19,11 +19,12 @@ from crowdspan.routing.task_features import question_form, question_words, task_
 from crowdspan.sequence.chain import Floats, Ints
 
 _ITERATIONS = 30
+_MEASURES = 10
 
 
 def fit_locator(items: Sequence[Item], halves: Ints) -> tuple[Singles, Floats]:
     """The weights for starts and for ends, and each item's `hesitation` under a fit to the other half."""
-    weights, found = np.zeros((2, 2, SLOTS), dtype=np.float32), np.zeros((len(items), 4))
+    weights, found = np.zeros((2, 2, SLOTS), dtype=np.float32), np.zeros((len(items), _MEASURES))
     for half in np.unique(halves).tolist():
         sheet = Sheet([item for item, side in zip(items, halves, strict=True) if side == half])
         slots = _facts(sheet)
@@ -36,16 +37,24 @@ def fit_locator(items: Sequence[Item], halves: Ints) -> tuple[Singles, Floats]:
 
 
 def hesitation(items: Sequence[Item], weights: Singles) -> Floats:
-    """For each item: the entropy of the start and of the end, and the chances of one word and of no answer."""
-    found = []
-    for batch in batches(items):
-        sheet = Sheet(batch)
-        slots = _facts(sheet)
-        start, end = (_softmax(side[slots].sum(axis=1), sheet)[0] for side in weights)
-        summed = [-start * np.log(start + 1e-12), -end * np.log(end + 1e-12), start * end * ~sheet.is_border]
-        opening, closing, single = (np.add.reduceat(values, sheet.first_token) for values in summed)
-        found.append(np.column_stack([opening, closing, 3 * np.sqrt(single), 3 * start[sheet.first_token]]))
-    return np.vstack(found)
+    """A row for each item: how unsure, how long and how far from the predicate its answer looks."""
+    return np.vstack([_hesitation(Sheet(batch), weights) for batch in batches(items)])
+
+
+def _hesitation(sheet: Sheet, weights: Singles) -> Floats:
+    slots, word = _facts(sheet), ~sheet.is_border
+    start, end = (_softmax(side[slots].sum(axis=1), sheet)[0] for side in weights)
+    away = (np.arange(len(word)) - sheet.predicate_tokens()[0][sheet.token_item]) * word
+
+    def total(values: Floats) -> Floats:
+        return np.add.reduceat(values, sheet.first_token)
+
+    surest = [np.maximum.reduceat(side, sheet.first_token) for side in (start, end)]
+    chances = [*surest, surest[0] * surest[1], np.sqrt(total(start * end * word)), start[sheet.first_token]]
+    entropies = [total(-side * np.log(side + 1e-12)) for side in (start, end)]
+    distances = [total(side * np.log1p(abs(away))) for side in (start, end)]
+    length = np.log1p(abs(total((end - start) * away)))
+    return np.column_stack([*(3 * chance for chance in chances), *entropies, *distances, length])
 
 
 def _facts(sheet: Sheet) -> NDArray[np.uint16]:

@@ -65,7 +65,7 @@ class Router:
         """Route a whole batch, whose items also inform one another. A share is handed out at once."""
         estimates = self.having_read(items)._estimate(items)
         # Equal items must not all fall on one side of a threshold, or a share could be missed by far.
-        estimates = replace(estimates, errors=estimates.errors * (1 - np.linspace(0, 1e-3, len(items))))
+        estimates = replace(estimates, errors=estimates.errors * (1 - np.linspace(0, 1e-6, len(items))))
         planner = self._planner(items, estimates, policy)
         strategy = planner.immediate()
         columns = zip(items, _routes(items, estimates, strategy), estimates.risk.round(4).tolist(), strict=True)

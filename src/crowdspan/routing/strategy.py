@@ -74,7 +74,7 @@ class Strategy:
         for depth in range(start.min(), record.expected.shape[1]):
             paths = np.flatnonzero(is_open & (start <= depth))
             expected = record.expected[paths, depth]
-            actions = np.where(record.length[paths] > depth, self._best(depth, expected)[0], self.last(expected))
+            actions = np.where(record.length[paths] > depth, self._best(depth, expected)[0], self._last(expected))
             done = paths[actions == DONE]
             outcomes[done, ERRORS], surplus[done] = record.errors[done, depth], record.surplus[done, depth]
             outcomes[paths, WORKERS] += actions == CROWD
@@ -82,7 +82,7 @@ class Strategy:
             is_open[paths] = actions == CROWD
         return outcomes, surplus
 
-    def last(self, errors: Floats) -> Ints:
+    def _last(self, errors: Floats) -> Ints:
         """What to do when no further worker is to be had."""
         worth_it = errors * self.rule.error_price > self.rule.expert_price
         return np.where(worth_it & (self._experts_above is None), EXPERT, DONE)
@@ -96,7 +96,7 @@ class Strategy:
             # Beyond the record, errors left over grow in step with the errors at hand.
             options[:, CROWD, ERRORS] *= np.maximum(errors / grid[-1], 1)
         elif depth < self.rule.min_answers:
-            options[:, CROWD] = self._best(depth + 1, errors)[1] + (0, 1, 0)
+            options[:, CROWD] = self._best(self.rule.min_answers, errors)[1] + (0, self.rule.min_answers - depth, 0)
         costs = options @ self._prices
         if depth < self.rule.min_answers:
             costs[:, DONE] = np.inf
