@@ -24,7 +24,7 @@ from crowdspan.aggregate.table import Table
 from crowdspan.corpus import Annotation, Item
 from crowdspan.sequence.chain import Floats
 
-CUTOFF = 0.33
+CUTOFF, _CUTOFF_WITH_MODEL = 0.33, 0.28
 # Steps of weight learning in each round. The first rounds only size up the workers.
 _WARM_ROUNDS, _STEPS = 2, (4, 2, 2)
 # Experts differ from a crowd in ways that no worker reveals, and a worker who conforms to the crowd is not always
@@ -132,7 +132,8 @@ def _learn(model: CrowdModel, table: Table) -> tuple[CrowdModel, Candidates]:
         model = CrowdModel(
             table.labels, label_counts, model.voting_models, reliability, reading.lexicon, weights, label_weights
         )
-    return model, _candidates(model, evidence)
+    cutoff = _CUTOFF_WITH_MODEL if table.is_guessed.any() else CUTOFF
+    return replace(model, cutoff=cutoff), _candidates(model, evidence)
 
 
 def _candidates(model: CrowdModel, evidence: Evidence) -> Candidates:
