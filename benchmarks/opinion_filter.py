@@ -16,6 +16,7 @@ from crowdspan.prepare.opinion import OpinionFilter
 from crowdspan.workflows.prepare import opinion_filter
 
 # A tagger is slow beside the rest, so of the sentences of train.json that have spans it reads one in this many.
+# Those at offset 0 helped to choose the default threshold.
 SAMPLED = 8
 
 
@@ -71,7 +72,7 @@ def main() -> None:
         runs = [(fold, [item for item in held_out if int(item.id) % 2 != k]) for k, fold in enumerate(folds)]
         name = "tagger: OEI, " + ("fold 0" if len(folds) == 1 else "both folds")
         row(name, "OEI test", *runs)
-        rest = [item for n, item in enumerate(unseen(train, dev, test)) if not (n % SAMPLED and spans_in(item))]
+        rest = [item for n, item in enumerate(unseen(train, dev, test)) if n % SAMPLED == 4 or not spans_in(item)]
         row(name, "OEI `train.json`, sampled", *((fold, rest[k :: len(folds)]) for k, fold in enumerate(folds)))
     if arguments.ner_tagger:
         row("tagger: NER", "CoNLL-2003 test", (opinion_filter(arguments.ner_tagger), conll_test))

@@ -152,6 +152,20 @@ def test_annotated_sentences_set_the_threshold_of_any_model(table, kept, tmp_pat
     assert kept(table({kind: kind for kind in ENDINGS}), "--dev", tmp_path / "dev.jsonl") == POSTS
 
 
+def test_a_trained_taggers_folder_is_a_filter(cli, kept, tmp_path):
+    answers = [(Annotation("ann", (Span(7, 9, "POS"),)),)] * 2 + [(Annotation("ann"),)]
+    formats.write(
+        [Item(str(n), POSTS[n % 3] + "好" * (n // 3), answers[n % 3]) for n in range(30)], tmp_path / "crowd.jsonl"
+    )
+    encoder = tiny_model(tmp_path / "encoder", ["a", "b"], "BertModel")
+    cli("train", tmp_path / "crowd.jsonl", "-o", tmp_path / "tagger", "--encoder", encoder, "--epochs", 1)
+    model = opinion_filter(tmp_path / "tagger").model
+    assert isinstance(model, TaggerModel)
+    scores = model.scores(POSTS)
+    assert kept(tmp_path / "tagger", "--threshold", 1) == [t for t, s in zip(POSTS, scores, strict=True) if s == 1]
+    assert kept(tmp_path / "tagger", "--threshold", 0) == POSTS
+
+
 def test_models_that_cannot_filter_are_refused(tmp_path):
     with pytest.raises(CrowdspanError, match="no trained classification layer"):
         opinion_filter(tiny_model(tmp_path / "bare", ["neutral", "pos"], "BertModel"))

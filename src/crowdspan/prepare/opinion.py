@@ -58,8 +58,8 @@ class TaggerModel:
     """A sentence's score is the number of spans that the tagger expects in it, which is what dropping it costs."""
 
     tagger: "Tagger"
-    # On the selection sets this loses half of MAX_LOSS or less, which leaves room for other text.
-    default_threshold: float = 0.2
+    # Crowd-trained taggers hedge, so this is low: 0.2 lost more than MAX_LOSS on one selection set.
+    default_threshold: float = 0.1
 
     def scores(self, texts: Sequence[str]) -> list[float]:
         candidates = self.tagger.candidates(Item(str(number), text) for number, text in enumerate(texts))
