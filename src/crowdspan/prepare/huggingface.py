@@ -1,8 +1,6 @@
 """A Hugging Face text classifier as an opinion model."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -10,6 +8,7 @@ import transformers
 
 from crowdspan.errors import CrowdspanError, located
 from crowdspan.prepare.opinion import Meaning, decisiveness
+from crowdspan.tagger.pretrained import quiet_loading
 
 _BATCH_SIZE = 32
 
@@ -20,7 +19,12 @@ class HubClassifier:
     default_threshold = 0.05
 
     def __init__(self, name: str, meaning: Meaning) -> None:
-        with _loading(name):
+        with quiet_loading(
+            lambda cause: (
+                f"--filter {name} is no table, tagger or saved filter, and cannot be loaded as a Hugging "
+                f"Face text classifier ({cause}); check the path or the name, and the network"
+            )
+        ):
             self._model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
                 name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
             )
@@ -61,25 +65,3 @@ class HubClassifier:
         probabilities = logits.softmax(dim=1).numpy()
         opinion = 1 - probabilities[:, self._neutral].sum(axis=1) if self._neutral else decisiveness(probabilities)
         return [*opinion.clip(0, 1).tolist()]
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    logging: Any = transformers.logging
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
-    # Its report on missing weights is a screenful, and one line about them follows.
-    logging.set_verbosity_error()
-    try:
-        yield
-    # The hub, the configuration and the weights each fail with errors of their own.
-    except Exception as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise CrowdspanError(
-            f"--filter {name} is no table, tagger or saved filter, and cannot be loaded as a Hugging Face text "
-            f"classifier ({cause}); check the path or the name, and the network"
-        ) from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

@@ -1,7 +1,7 @@
 """Finding and loading a pretrained encoder."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,15 +59,19 @@ def encoder_for(texts: Iterable[str]) -> str:
 
 def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
     """Load by hub name or folder. Code in a model's repository is never run."""
+
+    def failure(cause: str) -> str:
+        return f"cannot load encoder {name}: {cause}; give --encoder a model's name on the hub or its folder"
+
     is_folder = Path(name).is_dir()
     source: dict[str, Any] = {"trust_remote_code": False} | ({} if is_folder else {"revision": revision})
-    with _loading(name):
+    with quiet_loading(failure):
         config = transformers.AutoConfig.from_pretrained(name, **source)
     if config.model_type not in FAMILIES or getattr(config, "position_embedding_type", "absolute") != "absolute":
         raise CrowdspanError(
             f"encoder {name} is a {config.model_type} model; choose one of the families {', '.join(FAMILIES)}"
         )
-    with _loading(name):
+    with quiet_loading(failure):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
         model, report = transformers.AutoModel.from_pretrained(
             name, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True, **source
@@ -83,8 +87,8 @@ def load_pretrained(name: str, revision: str | None = None) -> Pretrained:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Hide transformers' report on the unused pretraining head, and turn its many kinds of failure into ours."""
+def quiet_loading(message: Callable[[str], str]) -> Iterator[None]:
+    """Hide transformers' screenful on unused weights, and turn its many kinds of failure into ours, by their cause."""
     logging: Any = transformers.logging
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
@@ -93,9 +97,7 @@ def _loading(name: str) -> Iterator[None]:
         yield
     except Exception as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-        raise CrowdspanError(
-            f"cannot load encoder {name}: {cause}; give --encoder a model's name on the hub or its folder"
-        ) from error
+        raise CrowdspanError(message(cause)) from error
     finally:
         logging.set_verbosity(verbosity)
         if had_bars:
