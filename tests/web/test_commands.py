@@ -148,8 +148,9 @@ def test_postgres_is_served_by_several_processes_and_routes_in_the_background(cl
         token = cli("project", "invite", folder).out.strip().rpartition("/")[2]
         with serving(folder, token, "--processes", "2") as client:
             assert save_first_item(client).status_code == 200
+            # With routing on, an answered item waits until the steward's process has given its verdict.
             for _ in range(300):
-                if "1 for workers" in (status := cli("project", "status", folder).out):
+                if "0 for the router" in (status := cli("project", "status", folder).out):
                     break
                 time.sleep(0.2)
-            assert "1 for workers, 0 for the router" in status
+            assert "1 of 1 item done" in status

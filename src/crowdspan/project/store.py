@@ -34,7 +34,7 @@ from crowdspan.project.refusals import Unavailable
 from crowdspan.project.schema import project
 from crowdspan.project.settings import Settings, to_units
 from crowdspan.project.statements import Prepared, driver_of, insert_into, update_of
-from crowdspan.project.versioning import holds_tables, migrate
+from crowdspan.project.versioning import holds_tables, is_current, migrate
 
 MANIFEST = "project.json"
 DATABASE = "project.sqlite"
@@ -141,9 +141,12 @@ class Store:
             raise CrowdspanError(f"{folder / DATABASE} is missing; restore it from a backup")
         url = _url(folder, address and os.environ.get("CROWDSPAN_DATABASE_URL", address))
         store = cls(folder, str(manifest.get("uid")), url)
-        with store._connected("BEGIN IMMEDIATE") as connection:
+        with store._connected("BEGIN") as connection:
             if not holds_tables(connection, "project") or connection.scalar(select(project.c.uid)) != store.uid:
                 raise CrowdspanError(f"the database {url} does not hold the project of {folder}; check its address")
+            if is_current(connection):
+                return store
+        with store._connected("BEGIN IMMEDIATE") as connection:
             connection.execute(select(project.c.id).with_for_update())
             migrate(connection)
             connection.commit()

@@ -14,16 +14,18 @@ def holds_tables(connection: Connection, name: str | None = None) -> bool:
     return name in names if name else bool(names)
 
 
-def migrate(connection: Connection) -> None:
-    """Apply the migrations that the database lacks, inside the connection's transaction."""
+def is_current(connection: Connection) -> bool:
     known = holds_tables(connection, "alembic_version")
     current = connection.scalar(text("SELECT version_num FROM alembic_version")) if known else ""
-    if current == NEWEST:
-        return
     if current > NEWEST:
         raise CrowdspanError(
             f"the database is at version {current}, and this crowdspan knows up to {NEWEST}; upgrade crowdspan"
         )
+    return bool(current == NEWEST)
+
+
+def migrate(connection: Connection) -> None:
+    """Apply the migrations that the database lacks, inside the connection's transaction."""
     # Alembic takes a while to import, and is seldom needed.
     from alembic import command
     from alembic.config import Config

@@ -137,7 +137,7 @@ async def add_items(
             async for chunk in request.stream():
                 out.write(chunk)
         job = partial(workflows.add, caller.context.store.folder, [upload], purpose=purpose, suggest=suggest)
-        intake, notices = await _chore(caller, job)
+        intake, notices = await _chore(caller, job, writes=True)
     return Added(intake, [notice.replace(f"{scratch}/", "") for notice in notices])
 
 
@@ -175,9 +175,9 @@ async def _download(caller: Caller, write: Callable[[Path], object], name: str) 
     return FileResponse(Path(scratch, name), 200, headers, "application/octet-stream", BackgroundTask(tidy), name)
 
 
-async def _chore(caller: Caller, job: Callable[[], T]) -> tuple[T, list[str]]:
+async def _chore(caller: Caller, job: Callable[[], T], *, writes: bool = False) -> tuple[T, list[str]]:
     async with caller.context.chores:
-        return await run_in_threadpool(run_apart, job)
+        return await run_in_threadpool(run_apart, job, writes=writes)
 
 
 @contextmanager

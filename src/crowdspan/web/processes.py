@@ -7,6 +7,7 @@ import signal
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
@@ -24,12 +25,18 @@ def start(function: Callable[..., object], *arguments: object) -> BaseProcess:
     return process
 
 
-def run_apart(function: Callable[[], T]) -> tuple[T, list[str]]:
-    """Wait for a function's result from another process, with the notices that it gave."""
+def run_apart(function: Callable[[], T], *, writes: bool = False) -> tuple[T, list[str]]:
+    """Wait for a function's result from another process, with the notices that it gave.
+
+    It yields the processor to the server, unless it `writes`: others would then wait for the lock that it holds.
+    """
     receiving, sending = _SPAWN.Pipe(duplex=False)
     with receiving:
         with sending:
             process = start(_report, function, sending)
+        if not writes and process.pid and hasattr(os, "setpriority"):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, 10)
         try:
             outcome, warnings = receiving.recv()
         except EOFError:

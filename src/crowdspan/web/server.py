@@ -1,5 +1,6 @@
 """Running the server: one or more web processes, and the steward that routes items in the background."""
 
+import gc
 import json
 import os
 import socket
@@ -71,7 +72,10 @@ def application() -> FastAPI:
     options = json.loads(os.environ[_OPTIONS])
     # The writer gives up the interpreter's lock at every statement, and should not wait 5 ms to get it back.
     sys.setswitchinterval(0.001)
-    return create_app(Store.open(Path(options["folder"])), url=options["url"], rate_limit=options["rate_limit"])
+    app = create_app(Store.open(Path(options["folder"])), url=options["url"], rate_limit=options["rate_limit"])
+    # What start-up made lives for ever, and collecting among it would stall every request in flight.
+    gc.freeze()
+    return app
 
 
 def _run_steward(folder: Path) -> None:
