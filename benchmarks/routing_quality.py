@@ -22,6 +22,8 @@ from crowdspan.routing.answers import answer_of, crowd_answers, errors_in, outco
 from crowdspan.routing.simulation import PAPER_SHARE, simulate
 
 SAMPLED = 0.1
+# The resamples before this one chose the intervals' width.
+FIRST_RESAMPLE = 10
 
 
 @dataclass(frozen=True)
@@ -170,7 +172,7 @@ def intervals(data: Path, resamples: int) -> None:
     rows = []
     for name in ("QA-SRL", "NER", "OEI"):
         crowd, covered, widths = load(name, data), defaultdict(list), defaultdict(list)
-        for seed in range(resamples):
+        for seed in range(FIRST_RESAMPLE, FIRST_RESAMPLE + resamples):
             chance = random.Random(seed)
             documents = sorted({item.document for item in crowd.scored})
             place = dict(zip(chance.sample(documents, len(documents)), range(len(documents)), strict=True))
@@ -203,7 +205,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="a tagger trained on the NER crowd, or a file of its scored spans")
     parser.add_argument("--oei-model", type=Path, help="the same for the OEI crowd")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--resamples", type=int, default=20)
+    parser.add_argument("--resamples", type=int, default=10)
     options = parser.parse_args()
     logging.getLogger("crowdspan").setLevel(logging.ERROR)
     if options.part in (None, "questions"):

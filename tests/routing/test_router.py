@@ -39,7 +39,7 @@ def test_a_share_mends_more_errors_than_chance_would_and_as_many_as_forecast(fit
     assert routes(helped)["expert"] == int(0.25 * len(crowd.items))
     assert 1 - crowd.quality(helped.items) < 0.6 * (1 - crowd.quality(alone.items))
     for plan in (alone, helped):
-        assert plan.forecast.quality.low <= crowd.quality(plan.items) <= plan.forecast.quality.high
+        assert plan.forecast.quality.expected == pytest.approx(crowd.quality(plan.items), abs=0.03)
         assert plan.forecast.quality.high - plan.forecast.quality.low < 0.15
 
 

@@ -1,6 +1,5 @@
 """Choosing the answer to accept: each candidate gets a probability, learned from the reference sample."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,6 @@ from scipy.special import expit
 
 from crowdspan.aggregate import CrowdModel
 from crowdspan.corpus import Item, Span
-from crowdspan.routing.answers import crowd_answers
 from crowdspan.routing.calibration import predicted, regression
 from crowdspan.routing.candidates import Candidates, propose
 from crowdspan.routing.estimates import Sample, Stages
@@ -62,20 +60,10 @@ class _Reader:
 
     def read(self, items: Sequence[Item]) -> Iterator[tuple[Sheet, Candidates, Rows]]:
         for batch in batches(items):
-            found = self.aggregator.apply(batch) if self.aggregator else []
-            consensus = [self._with_new_labels(item, one.candidates) for item, one in zip(batch, found, strict=False)]
+            consensus = [found.candidates for found in self.aggregator.apply(batch)] if self.aggregator else []
             sheet = Sheet(batch, consensus, self.labels)
             candidates = propose(sheet, (self.background.crowd, self.background.reference))
             yield sheet, candidates, describe(sheet, candidates, self.background)
-
-    def _with_new_labels(self, item: Item, candidates: Sequence[Span]) -> Sequence[Span]:
-        """Nothing was learned of a label that is new since fitting, so its spans are believed as the votes go."""
-        if all(span.label in self.labels for span in candidates):
-            return candidates
-        answers = crowd_answers(item)
-        votes = Counter(key for answer in answers for key in answer.keys if key[2] not in self.labels)
-        known = [span for span in candidates if span.label in self.labels]
-        return [*known, *(Span(*key, count / (len(answers) + 0.5)) for key, count in votes.items())]
 
 
 @dataclass(frozen=True)
@@ -91,7 +79,13 @@ class Chooser:
         parts = []
         for sheet, spans, rows in self.reader.read(items):
             rivals = _among_rivals(sheet, spans, rows.prior, self.network.log_odds(rows))
-            parts.append(_choose(sheet, spans, predicted(self.rivalry, rivals, "chance")))
+            chance = predicted(self.rivalry, rivals, "chance")
+            if not sheet.questions and len(sheet.labels) > len(self.reader.labels):
+                # Nothing was learned of a label that is new since fitting, so its spans are believed as the votes go.
+                new = ~np.isin(sheet.labels, self.reader.labels)[spans.label]
+                votes = matches(spans.start, spans.end, spans.label, sheet.votes)
+                chance = np.where(new, votes / (sheet.answer_count[spans.item] + 0.5), chance)
+            parts.append(_choose(sheet, spans, chance))
         return Choices.joined(parts)
 
     def having_read(self, items: Sequence[Item]) -> Self:

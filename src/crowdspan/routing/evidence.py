@@ -125,11 +125,11 @@ def _hints(sheet: Sheet, spans: Candidates) -> Iterator[Column]:
     same &= spans.label[span] == hints.label[hint]
     for source in SOURCES:
         mine = hints.by[hint] == source
-        score = np.bincount(span, hints.score[hint] * (same & mine), size)
-        score = score / np.maximum(np.bincount(span, same & mine, size), 1)
+        summed = np.bincount(span, hints.score[hint] * (same & mine), size)
+        score = summed / np.maximum(np.bincount(span, same & mine, size), 1)
         if sheet.questions:
-            others = np.bincount(sheet.item_at(hints.start), hints.score * (hints.by == source), len(sheet.items))
-            others = others[spans.item] - score
+            by_item = np.bincount(sheet.item_at(hints.start), hints.score * (hints.by == source), len(sheet.items))
+            others: Column = by_item[spans.item] - score
         else:
             others = np.bincount(span, hints.score[hint] * (~same & mine), size)
         yield from (score, np.where(score > 0, logit(score) - logit(0.0), 0.0), np.minimum(others, 2))

@@ -22,6 +22,8 @@ _HALVINGS = 42
 _PRIOR_ERRORS = 1.0
 # The router in use is fitted on the whole sample, and differs by about this much from those that made the record.
 _REFITTING = 0.04
+# Further answers add variance that the record hides, since the strategy was itself fitted to the record.
+_STILL_OPEN = 0.6
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,8 @@ class Planner:
         first, foreseen = strategy.choose(self._start, record.expected[np.arange(len(self._start)), self._start])
         actual, surplus = strategy.replay(record, self._start)
 
-        errors = self._corrected(outcomes[:, ERRORS].sum(), foreseen[:, ERRORS], actual[:, ERRORS])
+        widening = 1 + _STILL_OPEN * (actions == CROWD).sum() / max(len(actions), 1)
+        errors = self._corrected(outcomes[:, ERRORS].sum(), foreseen[:, ERRORS], actual[:, ERRORS], widening)
         surplus_per_error = surplus.sum() / (actual[:, ERRORS].sum() + _PRIOR_ERRORS)
         size = standing.reference_size + surplus_per_error * errors
         quality = np.clip(1 - errors / np.maximum(size, 1e-9), 0, 1)[[0, 2, 1]]
@@ -120,7 +123,7 @@ class Planner:
         def later(prices: Floats) -> Floats:
             total, paths = (outcomes[actions == CROWD] - (0, 1, 0)) @ prices, (first == CROWD)[:, None]
             by_path = [(outcome - (0, 1, 0)) * paths @ prices for outcome in (foreseen, actual)]
-            return self._corrected(total.sum(), *by_path)
+            return self._corrected(total.sum(), by_path[0], by_path[1], 1 + _STILL_OPEN)
 
         workers_now, experts_now = (actions == CROWD).sum(), (actions == EXPERT).sum()
         prices = np.zeros(3)
@@ -130,7 +133,7 @@ class Planner:
         cost = workers_now * rule.crowd_price + (experts_now + later(prices)) * rule.expert_price
         return actions, Range(*quality.tolist()), Range(*cost.tolist()), Range(*experts.tolist())
 
-    def _corrected(self, total: float, foreseen: Floats, actual: Floats) -> Floats:
+    def _corrected(self, total: float, foreseen: Floats, actual: Floats, widening: float) -> Floats:
         """The total that will really come of an estimated one, and the two ends of its interval."""
         if total < 1e-9:
             return np.zeros(3)
@@ -142,7 +145,7 @@ class Planner:
         dispersion = (((actual - ratio * foreseen) ** 2).sum() + _PRIOR_ERRORS) / seen
         mean = ratio * total
         # The ratio is uncertain because the record is small, and the outcome because the items are few.
-        shape = 1 / (dispersion / seen + dispersion / mean + _REFITTING**2)
+        shape = 1 / widening / (dispersion / seen + dispersion / mean + _REFITTING**2)
         tail = ndtr(stdtrit(max(len(actual) - 1, 2), (1 - LEVEL) / 2))
         low, high = gammaincinv(shape, [tail, 1 - tail]) * mean / shape
         return np.array([mean, low, max(high, mean)])

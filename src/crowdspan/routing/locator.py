@@ -32,7 +32,9 @@ def fit_locator(items: Sequence[Item], halves: Ints) -> tuple[Singles, Floats]:
         for side, tokens in enumerate(sheet.tokens_under(sheet.votes.start, sheet.votes.end)):
             weights[half, side] = _fit(slots, np.bincount(tokens, share, len(slots)).astype(np.float64), sheet)
     for half in np.unique(halves).tolist():
-        found[halves == half] = hesitation([items[n] for n in np.flatnonzero(halves == half)], weights[1 - half])
+        found[halves == half] = hesitation(
+            [items[n] for n in np.flatnonzero(halves == half).tolist()], weights[1 - half]
+        )
     return weights.mean(axis=0), found
 
 

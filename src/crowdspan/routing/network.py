@@ -47,7 +47,7 @@ class Rows:
 def slots_of(names: Sequence[Hashes]) -> NDArray[np.uint16]:
     """Each column of hashes as places in the table of weights. The same word in two columns is two facts."""
     salted = np.array(names) + (np.arange(1, len(names) + 1, dtype=np.uint64) * ODD)[:, None]
-    return ((salted ^ (salted >> np.uint64(29))) * ODD >> np.uint64(64 - _SLOT_BITS)).astype(np.uint16).T
+    return np.asarray((salted ^ (salted >> np.uint64(29))) * ODD >> np.uint64(64 - _SLOT_BITS), dtype=np.uint16).T
 
 
 def logit(probability: ArrayLike) -> Floats:
