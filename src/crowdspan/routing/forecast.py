@@ -24,6 +24,8 @@ _PRIOR_ERRORS = 1.0
 _REFITTING = 0.04
 # Further answers add variance that the record hides, since the strategy was itself fitted to the record.
 _STILL_OPEN = 0.6
+# A few documents seldom include one that goes badly wrong, so their ratios are taken to differ by this much more.
+_UNSEEN_SPREAD = 0.5
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,7 @@ class Planner:
         seen = actual.sum() + _PRIOR_ERRORS
         ratio = seen / (foreseen.sum() + _PRIOR_ERRORS)
         dispersion = (((actual - ratio * foreseen) ** 2).sum() + _PRIOR_ERRORS) / seen
+        dispersion += (_UNSEEN_SPREAD * ratio) ** 2 * (foreseen**2).sum() / seen
         mean = ratio * total
         # The ratio is uncertain because the record is small, and the outcome because the items are few.
         shape = 1 / widening / (dispersion / seen + dispersion / mean + _REFITTING**2)
