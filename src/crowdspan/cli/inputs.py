@@ -1,12 +1,11 @@
 """The options that every command with an input file shares."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
+from crowdspan.cli.option_groups import with_group
 from crowdspan.errors import CrowdspanError
 from crowdspan.formats.columns import field_named
 from crowdspan.formats.options import ReadOptions
@@ -62,15 +61,4 @@ def _field_and_column(given: str) -> tuple[str, str]:
 
 def reads_input(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the reading options, which reach it as its keyword-only parameter `reading`."""
-    shared = inspect.signature(_read_options).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "reading"]
-    parameters = [*own, *(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shared.values())]
-
-    @functools.wraps(command)
-    def with_options(**values: Any) -> None:
-        reading = _read_options(**{name: values.pop(name) for name in shared})
-        command(**values, reading=reading)
-
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+    return with_group(command, "reading", _read_options)

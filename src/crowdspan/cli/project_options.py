@@ -1,7 +1,5 @@
 """The settings that `project init` and `project set` both take."""
 
-import functools
-import inspect
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from crowdspan.cli.option_groups import with_group
 from crowdspan.errors import CrowdspanError
 
 
@@ -75,15 +74,4 @@ def _text_of(path: Path) -> str:
 
 def takes_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options above. Those that were given reach it as its keyword-only parameter `settings`."""
-    shared = inspect.signature(_settings).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "settings"]
-    parameters = [*own, *(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shared.values())]
-
-    @functools.wraps(command)
-    def with_options(**values: Any) -> None:
-        settings = _settings(**{name: values.pop(name) for name in shared})
-        command(**values, settings=settings)
-
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+    return with_group(command, "settings", _settings)

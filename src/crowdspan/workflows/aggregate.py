@@ -8,7 +8,7 @@ from crowdspan import aggregate as methods
 from crowdspan import tagger
 from crowdspan.aggregate.methods import require_method
 from crowdspan.aggregate.sources import GUESS_CUTOFF
-from crowdspan.corpus import Annotation, Item, Span
+from crowdspan.corpus import Annotation, Corpus, Item, Span
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
 from crowdspan.metrics.matching import references_for
 
@@ -27,6 +27,13 @@ def aggregate(
         raise CrowdspanError("the input holds no answers to aggregate; give a file that annotators have worked on")
     items = crowd if model is None else _with_guesses(crowd, Path(model))
     return methods.aggregate(items, method=method, references=references)
+
+
+def consensus(
+    crowd: Sequence[Item], *, method: str = "auto", gold: Sequence[Item] = (), model: str | Path | None = None
+) -> Corpus:
+    """The items, each with the crowd's agreed answer as its one annotation, and a probability for each span."""
+    return Corpus(aggregate(crowd, method=method, gold=gold, model=model).annotated())
 
 
 def matched_references(crowd: Sequence[Item], gold: Sequence[Item]) -> list[Annotation | None]:
