@@ -60,7 +60,11 @@ class Trainer:
         """Train, and leave the best epoch's weights in the network."""
         history, stored = self._starting_point(folder, fingerprint, resume)
         while history.stage < self._course.stages:
-            self._run_stage(folder, history, stored)
+            try:
+                self._run_stage(folder, history, stored)
+            except KeyboardInterrupt:
+                notices.warning("stopped; the same command with --resume goes on from the last finished epoch")
+                raise
             storage.restore(self._course.network, self._best)
             history.stage, history.epoch, history.since_best, stored = history.stage + 1, 0, 0, {}
         self._course.network.eval()
