@@ -23,7 +23,7 @@ from crowdspan.routing.simulation import PAPER_SHARE, simulate
 
 SAMPLED = 0.1
 # The resamples before this one chose the intervals' width.
-FIRST_RESAMPLE = 20
+FIRST_RESAMPLE = 30
 
 
 @dataclass(frozen=True)

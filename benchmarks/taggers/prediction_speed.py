@@ -43,10 +43,12 @@ def onnx_int8(encoder: str, folder: Path) -> Run:
     axes = {name: {0: "batch", 1: "length"} for name in names}
     inputs = tuple(example[name] for name in names)
     torch.onnx.export(model.eval(), inputs, folder / "plain.onnx", input_names=names, dynamic_axes=axes, dynamo=False)
-    fused = optimize_model(str(folder / "plain.onnx"), "bert", opt_level=0)
+    heads, size = model.config.num_attention_heads, model.config.hidden_size
+    fused = optimize_model(str(folder / "plain.onnx"), "bert", heads, size, opt_level=0)
     fused.save_model_to_file(str(folder / "fused.onnx"))
     options = {"DefaultTensorType": 1}
     quantize_dynamic(folder / "fused.onnx", folder / "int8.onnx", per_channel=True, extra_options=options)
+    onnxruntime.disable_telemetry_events()
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = torch.get_num_threads()
     session = onnxruntime.InferenceSession(folder / "int8.onnx", settings)
