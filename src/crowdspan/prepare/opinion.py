@@ -58,8 +58,8 @@ class TaggerModel:
     """A sentence's score is the number of spans that the tagger expects in it, which is what dropping it costs."""
 
     tagger: "Tagger"
-    # Crowd-trained taggers hedge, so this is low: 0.2 lost more than MAX_LOSS on one selection set.
-    default_threshold: float = 0.1
+    # Crowd-trained taggers hedge, so this is low: 0.1 lost more than MAX_LOSS on real opinions.
+    default_threshold: float = 0.05
 
     def scores(self, texts: Sequence[str]) -> list[float]:
         candidates = self.tagger.candidates(Item(str(number), text) for number, text in enumerate(texts))
