@@ -48,7 +48,7 @@ class Settings:
             kind: type = type(field.default)
             if type(value) is not kind and not (kind is float and type(value) is int):
                 raise CrowdspanError(f"{field.name} is {value!r}; it must be a value like {json.dumps(field.default)}")
-            if kind in (int, float) and not (value > 0 or (value == 0 and field.name in _MAY_BE_ZERO)):
+            if not isinstance(value, str | bool) and not (value > 0 or (value == 0 and field.name in _MAY_BE_ZERO)):
                 raise CrowdspanError(f"{field.name} is {value}; it must be above 0")
         if self.word_dropout >= 1:
             raise CrowdspanError(f"word_dropout is {self.word_dropout}; it must be below 1")
