@@ -44,10 +44,8 @@ class Settings:
             if getattr(self, name) not in allowed:
                 raise CrowdspanError(f"{name} is {getattr(self, name)!r}; it must be one of {list(allowed)}")
         for field in fields(self):
-            value: Any = getattr(self, field.name)
-            kind: type = type(field.default)
-            if type(value) is not kind and not (kind is float and type(value) is int):
-                raise CrowdspanError(f"{field.name} is {value!r}; it must be a value like {json.dumps(field.default)}")
+            value = getattr(self, field.name)
+            _require_like(field.name, value, field.default)
             if not isinstance(value, str | bool) and not (value > 0 or (value == 0 and field.name in _MAY_BE_ZERO)):
                 raise CrowdspanError(f"{field.name} is {value}; it must be above 0")
         if self.word_dropout >= 1:
@@ -60,6 +58,11 @@ class Settings:
             if name not in known:
                 raise CrowdspanError(f"there is no setting {name!r}; choose from {', '.join(known)}")
         return replace(self, **({"min_steps": 0, **changes} if "epochs" in changes else changes))
+
+
+def _require_like(name: str, value: object, default: object) -> None:
+    if type(value) is not type(default) and not (type(default) is float and type(value) is int):
+        raise CrowdspanError(f"{name} is {value!r}; it must be a value like {json.dumps(default)}")
 
 
 _CHOICES: dict[str, tuple[object, ...]] = {
