@@ -25,7 +25,7 @@ _REFITTING = 0.04
 # Further answers add variance that the record hides, since the strategy was itself fitted to the record.
 _STILL_OPEN = 0.6
 # A few documents seldom include one that goes badly wrong, so their ratios are taken to differ by this much more.
-_UNSEEN_SPREAD = 1.0
+_UNSEEN_SPREAD = 0.75
 
 
 @dataclass(frozen=True)
