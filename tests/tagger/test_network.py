@@ -67,11 +67,25 @@ def test_tuned_path_gives_the_reference_loss_and_gradients(crowd, encoder, metho
 def test_frozen_encoder_equals_transformers(crowd, make_encoder, family):
     folder = make_encoder(family)
     tagger, _ = build(crowd, folder, "all", adapted_layers=0, cache_megabytes=0)
-    windows = [text.windows[0] for text in tagger.splitter.split([Item("1", "the cat 好吃 sees"), Item("2", "a")])]
-    hidden, _ = tagger.frozen.run(windows)
-    for ours, window in zip(hidden, windows, strict=True):
-        theirs = load_pretrained(folder).model(input_ids=torch.tensor(window.ids)[None]).last_hidden_state[0]
-        torch.testing.assert_close(ours[: len(window.ids)], theirs, atol=1e-5, rtol=1e-4)
+    items = [Item(text, text) for text in ("the cat 好吃 sees", "a", "好", "the dog")]
+    windows = [text.windows[0] for text in tagger.splitter.split(items)]
+    model = load_pretrained(folder).model
+    theirs = torch.cat([model(input_ids=torch.tensor(window.ids)[None]).last_hidden_state[0] for window in windows])
+    for in_training in (False, True):
+        tagger.network.train(in_training)
+        padded = [row[: len(w.ids)] for row, w in zip(tagger.frozen.run(windows)[0], windows, strict=True)]
+        for ours in (torch.cat(padded), tagger.frozen.run_packed(windows)[0][0]):
+            torch.testing.assert_close(ours, theirs, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["all", "adapter"])
+def test_packed_windows_score_as_padded_ones_do(crowd, encoder, method):
+    tagger, _ = build(crowd, encoder, method, conditioned_layers=2)
+    windows = [text.windows[0] for text in tagger.splitter.split(crowd[:20])]
+    vectors = tagger.network.annotator_vectors([tagger.blend()])
+    padded, packed = (tagger.network(*run(windows), vectors) for run in (tagger.frozen.run, tagger.frozen.run_packed))
+    for window, ours, theirs in zip(windows, packed, padded, strict=True):
+        torch.testing.assert_close(ours[: len(window.pieces)], theirs[: len(window.pieces)], atol=1e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize(("method", "rows"), [("adapter", [10, 10, 30]), ("all", [10] * 3), ("lstm-crowd", [10] * 3)])
@@ -116,6 +130,18 @@ def test_mixup_blends_two_annotators_of_one_sentence_in_the_second_stage(crowd, 
             assert list(row.annotators.values()) == pytest.approx(row.weights.tolist(), abs=1e-6)
             assert row.weights.sum() == pytest.approx(1)
             assert row.paths.tolist() == [example.rows[index].paths[0].tolist() for index in row.annotators]
+
+
+def test_sampled_annotators_give_the_same_loss_on_average(crowd, encoder):
+    whole = build(crowd[:6], encoder, "adapter")[1]
+    sampled = build(crowd[:6], encoder, "adapter", sampled_annotators=2)[1]
+    random = np.random.default_rng(0)
+    draws = [sampled.examples(0, random) for _ in range(60)]
+    assert {(len(example.rows), example.weight) for draw in draws for example in draw} == {(2, 3)}
+    with torch.no_grad():
+        losses = [sampled.loss(draw).item() for draw in draws]
+        assert len(set(losses)) > 1
+        assert np.mean(losses) == pytest.approx(whole.loss(whole.examples(0, random)).item(), rel=0.03)
 
 
 def test_batches_hold_every_example_once_with_little_padding(crowd, encoder):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from crowdspan import CrowdspanError, Item, load, read
 from crowdspan.tagger import model as model_module
 from crowdspan.tagger.hardware import prediction_hardware
+from crowdspan.tagger.int8 import RowScaledLinear
 from crowdspan.tagger.pieces import Splitter
 from crowdspan.workflows.predict import Predictor
 
@@ -174,3 +175,15 @@ def test_a_moved_encoder_is_accepted_and_another_is_refused(model, encoder, make
         load(model, encoder=make_encoder("bert", seed=1))
     with pytest.raises(CrowdspanError, match="cannot load encoder"):
         load(model, encoder=str(tmp_path))
+
+
+def test_int8_is_refused_or_its_sums_never_overflow():
+    if not prediction_hardware("cpu").int8:
+        with pytest.raises(CrowdspanError, match="needs an x86 CPU"):
+            prediction_hardware("cpu", "int8")
+        return
+    # The largest inputs on the largest weights, which saturate 8-bit weights on a CPU without VNNI.
+    linear, values = torch.nn.Linear(64, 16), torch.ones(8, 64)
+    torch.nn.init.ones_(linear.weight)
+    with torch.no_grad():
+        torch.testing.assert_close(RowScaledLinear(linear, torch.float32)(values), linear(values), atol=0, rtol=1e-3)

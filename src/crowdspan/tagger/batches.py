@@ -1,7 +1,8 @@
 """Training examples, and grouping them into padded tensors with little waste."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from crowdspan.tagger.layout import Layout
 from crowdspan.tagger.pieces import Window
 
 T = TypeVar("T")
@@ -36,10 +38,10 @@ class Example:
 
 @dataclass(frozen=True)
 class Inputs:
-    """Some windows, padded."""
+    """Some windows, either a padded row each or packed into one row. `pieces` and `ranks` always have a row each."""
 
     ids: Tensor
-    padding: Tensor
+    layout: Layout
     pieces: Tensor
     ranks: Tensor
     lengths: Tensor
@@ -48,14 +50,23 @@ class Inputs:
     def of(cls, windows: Sequence[Window], padding_id: int, device: torch.device) -> "Inputs":
         ids = _padded([window.ids for window in windows], padding_id)
         is_padding = np.arange(ids.shape[1]) >= np.array([len(window.ids) for window in windows])[:, None]
-        arrays = (
-            ids,
-            is_padding[:, None, None, :] * np.float32(_MASKED),
-            _padded([window.pieces for window in windows]),
-            _padded([window.ranks for window in windows]),
-            np.array([len(window.pieces) for window in windows], dtype=np.int64),
-        )
-        return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+        layout = Layout(torch.from_numpy(is_padding[:, None, None, :] * np.float32(_MASKED)).to(device))
+        return cls(torch.from_numpy(ids).to(device), layout, *_units(windows, [0] * len(windows), device))
+
+    @classmethod
+    def packed(cls, windows: Sequence[Window], device: torch.device) -> "Inputs":
+        ids = torch.from_numpy(np.concatenate([window.ids for window in windows])[None]).to(device)
+        lengths = [len(window.ids) for window in windows]
+        return cls(ids, Layout.packed(lengths), *_units(windows, accumulate(lengths[:-1], initial=0), device))
+
+
+def _units(windows: Sequence[Window], starts: Iterable[int], device: torch.device) -> Iterator[Tensor]:
+    arrays = (
+        _padded([window.pieces + start for window, start in zip(windows, starts, strict=True)]),
+        _padded([window.ranks for window in windows]),
+        np.array([len(window.pieces) for window in windows], dtype=np.int64),
+    )
+    return (torch.from_numpy(array).to(device) for array in arrays)
 
 
 @dataclass(frozen=True)

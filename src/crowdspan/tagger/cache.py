@@ -43,10 +43,17 @@ class FrozenLayers:
         inputs = Inputs.of(windows, self._encoder.padding_id, self._hardware.device)
         missing = [row for row, window in enumerate(windows) if window not in self._kept]
         if len(missing) == len(windows):
-            return self._encoder.frozen_output(inputs.ids, inputs.padding), inputs
+            return self._encoder.frozen_output(inputs.ids, inputs.layout), inputs
         nothing = torch.zeros(inputs.ids.shape[1], self._encoder.size, dtype=self._encoder.dtype)
         hidden = pad_sequence([self._kept.get(window, nothing) for window in windows], batch_first=True)
         hidden = hidden.to(self._hardware.device)
         if missing:
-            hidden[missing] = self._encoder.frozen_output(inputs.ids[missing], inputs.padding[missing]).to(hidden)
+            hidden[missing] = self._encoder.frozen_output(inputs.ids[missing], inputs.layout[missing]).to(hidden)
         return hidden, inputs
+
+    def run_packed(self, windows: Sequence[Window]) -> tuple[Tensor, Inputs]:
+        """The same with the windows in one row."""
+        inputs = Inputs.packed(windows, self._hardware.device)
+        if all(window in self._kept for window in windows):
+            return torch.cat([self._kept[window] for window in windows])[None].to(self._hardware.device), inputs
+        return self._encoder.frozen_output(inputs.ids, inputs.layout), inputs

@@ -4,6 +4,7 @@ transformers runs all layers on one batch. Here the lower layers run once a sent
 for each annotator or predicate only where that condition enters.
 """
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from torch.nn import functional
 
 from crowdspan.tagger.adapters import Adapter
 from crowdspan.tagger.dropout import dropout
+from crowdspan.tagger.layout import Layout
 from crowdspan.tagger.settings import Settings
 
 
@@ -45,10 +47,11 @@ class Layer(nn.Module):
             self.output_adapter = Adapter(config.hidden_size, settings.bottleneck, bases)
 
     def forward(
-        self, hidden: Tensor, padding: Tensor, mixture: Tensor | None = None, owners: Tensor | None = None
+        self, hidden: Tensor, layout: Layout, mixture: Tensor | None = None, owners: Tensor | None = None
     ) -> Tensor:
         """`owners` widens the batch to those rows after attention, the last step that all annotators share."""
-        attended = self.attention_out(self._attend(hidden, padding))
+        context = layout.by_window(partial(self._attend, bias=layout.bias), self.query_key_value(hidden))
+        attended = self.attention_out(context)
         if owners is not None:
             hidden, attended = hidden.index_select(0, owners), attended.index_select(0, owners)
         hidden = self.attention_norm(hidden + self._adapted(attended, self.attention_adapter, mixture))
@@ -60,19 +63,20 @@ class Layer(nn.Module):
         values = dropout(values, self.hidden_dropout, self.training)
         return values if adapter is None else adapter(values, mixture)
 
-    def _attend(self, hidden: Tensor, padding: Tensor) -> Tensor:
-        rows, length, size = hidden.shape
-        projected = self.query_key_value(hidden).view(rows, length, 3, self.heads, -1)
-        query, key, value = projected.permute(2, 0, 3, 1, 4).contiguous().unbind()
-        bias = padding.to(query.dtype)
-        if hidden.device.type == "cpu":
-            # The fused kernel is several times slower than plain products on a CPU in bfloat16.
-            scores = torch.add(bias, query @ key.transpose(-1, -2), alpha=query.shape[-1] ** -0.5)
-            context: Tensor = dropout(scores.softmax(-1), self.attention_dropout, self.training) @ value
+    def _attend(self, projected: Tensor, bias: Tensor | None) -> Tensor:
+        bias = None if bias is None else bias.to(projected.dtype)
+        by_head = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        rate = self.attention_dropout if self.training else 0.0
+        # On a CPU, plain products are several times faster than the fused kernel in bfloat16, and with dropout.
+        if projected.device.type == "cpu" and (self.training or projected.dtype == torch.bfloat16):
+            query, key, value = by_head.contiguous().unbind()
+            products, scale = query @ key.transpose(-1, -2), query.shape[-1] ** -0.5
+            scores = products.mul_(scale) if bias is None else torch.add(bias, products, alpha=scale)
+            context: Tensor = dropout(scores.softmax(-1), rate, self.training) @ value
         else:
-            rate = self.attention_dropout if self.training else 0.0
+            query, key, value = by_head.unbind()
             context = functional.scaled_dot_product_attention(query, key, value, bias, rate)
-        return context.transpose(1, 2).reshape(rows, length, size)
+        return context.transpose(1, 2).flatten(2)
 
 
 class Encoder(nn.Module):
@@ -102,23 +106,23 @@ class Encoder(nn.Module):
             if isinstance(module, nn.Linear) and not module.weight.requires_grad:
                 module.to(dtype)
 
-    def frozen_output(self, ids: Tensor, padding: Tensor) -> Tensor:
+    def frozen_output(self, ids: Tensor, layout: Layout) -> Tensor:
         """The output of the embeddings and frozen layers. With any such layers, it depends on the text alone."""
-        hidden = dropout(self.embeddings(input_ids=ids).to(self.dtype), self.embedding_dropout, self.training)
-        return self.run(hidden, padding, 0, self.first_adapted)
+        hidden = dropout(layout.by_window(self.embeddings, ids).to(self.dtype), self.embedding_dropout, self.training)
+        return self.run(hidden, layout, 0, self.first_adapted)
 
     def run(
         self,
         hidden: Tensor,
-        padding: Tensor,
+        layout: Layout,
         start: int,
         stop: int,
         mixture: Tensor | None = None,
         owners: Tensor | None = None,
     ) -> Tensor:
-        """Run layers `start` to `stop`. `padding` is added to attention scores; `owners` widens the batch."""
+        """Run layers `start` to `stop`. `owners` widens the batch."""
         for index in range(start, stop):
-            hidden = self.layers[index](hidden, padding, mixture, owners)
+            hidden = self.layers[index](hidden, layout, mixture, owners)
             if owners is not None:
-                padding, owners = padding[owners], None
+                layout, owners = layout[owners], None
         return hidden

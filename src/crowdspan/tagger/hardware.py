@@ -35,12 +35,17 @@ def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
 
 
 def prediction_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
-    """As for training, but in int8 on a CPU that has its dot products. Without them the sums would overflow."""
+    """As for training, but in int8 on an x86 CPU that has the instructions for it."""
     hardware = choose_hardware(device, "auto" if precision == "int8" else precision)
-    has_int8 = hardware.device.type == "cpu" and _cpu_has("avx512_vnni", "amx_int8")
+    has_int8 = hardware.device.type == "cpu" and _cpu_has("avx2")
     if precision == "int8" and not has_int8:
-        raise CrowdspanError("int8 needs a CPU with AVX-512 VNNI or AMX; use --precision auto")
+        raise CrowdspanError("int8 needs an x86 CPU with AVX2; use --precision auto")
     return replace(hardware, int8=has_int8 and precision in ("auto", "int8"))
+
+
+def largest_int8_weight() -> int:
+    """Without VNNI or AMX, a CPU adds pairs of products in 16 bits, which only 7-bit weights cannot overflow."""
+    return 127 if _cpu_has("avx512_vnni", "amx_int8") else 63
 
 
 def _cpu_has(*features: str) -> bool:

@@ -15,7 +15,7 @@ def vectors_at(hidden: Tensor, positions: Tensor) -> Tensor:
     """`hidden[row, positions[row, i]]`, by a route whose gradient is quick and always added in the same order."""
     rows, length, size = hidden.shape
     flat = positions + length * torch.arange(rows, device=hidden.device)[:, None]
-    return hidden.reshape(-1, size).index_select(0, flat.flatten()).view(rows, -1, size)
+    return hidden.reshape(-1, size).index_select(0, flat.flatten()).view(*positions.shape, size)
 
 
 def emission_layer(size: int, tags: int) -> nn.Linear:

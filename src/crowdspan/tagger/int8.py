@@ -1,4 +1,4 @@
-"""The encoder's matrix products in 8-bit integers, for prediction on a CPU with dot-product instructions.
+"""The encoder's matrix products in 8-bit integers, for prediction on an x86 CPU.
 
 No scale depends on what else is in the batch, so a text gets the same spans alone as among others.
 """
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from crowdspan.tagger.encoder import Encoder, Layer
+from crowdspan.tagger.hardware import largest_int8_weight
 
 _LARGEST = 127
 # GELU never goes below this, so nearly all 256 steps can go to its positive values.
@@ -24,7 +25,7 @@ class _Product(nn.Module):
         self, weight: Tensor, bias: Tensor | float, dtype: torch.dtype, *, zero: int = 128, gelu: bool = False
     ) -> None:
         super().__init__()
-        self._scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST
+        self._scales = weight.abs().amax(1).clamp(min=1e-12) / largest_int8_weight()
         integers = (weight / self._scales[:, None]).round_()
         self._packed = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8), None)
         # The fast kernel wants unsigned inputs. They are shifted up by `zero`, and the bias takes that back.

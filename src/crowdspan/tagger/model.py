@@ -67,6 +67,9 @@ class Tagger:
         self.checksum: str | None = None  # of the stored weights, for a model that was loaded
         self._reference_texts = frozenset(description.reference_texts)
 
+    def __repr__(self) -> str:
+        return f"Tagger({some_of(self.labels)}; method {self.description.method}, on {self.hardware})"
+
     @property
     def labels(self) -> tuple[str, ...]:
         return self.tags.labels
@@ -109,10 +112,11 @@ class Tagger:
 
     def score(self, texts: Sequence[Pieces], blend: Mapping[int, float]) -> Scored:
         """Tag scores for whole texts. Each unit's come from the window in which it has the most context."""
+        feed = self.frozen.run_packed if self.hardware.device.type == "cpu" else self.frozen.run
 
         def emissions_of(group: list[Window]) -> NDArray[np.float32]:
             with torch.no_grad(), self.hardware.products():
-                scores = self.network(*self.frozen.run(group), self.network.annotator_vectors([blend]))
+                scores = self.network(*feed(group), self.network.annotator_vectors([blend]))
             return np.asarray(scores.cpu().numpy())
 
         windows = [window for text in texts for window in text.windows]

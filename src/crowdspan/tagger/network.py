@@ -48,16 +48,16 @@ class Network(nn.Module):
         `owners` gives each row's window, and `annotators` its vector. Without `owners` there is a row a window, and
         one vector may serve them all.
         """
-        encoder, padding = self.encoder, inputs.padding
+        encoder, layout = self.encoder, inputs.layout
         pieces, ranks, lengths = inputs.pieces, inputs.ranks, inputs.lengths
         if self.condition == "adapter":
-            hidden = encoder.run(frozen, padding, encoder.first_adapted, encoder.first_conditioned)
+            hidden = encoder.run(frozen, layout, encoder.first_adapted, encoder.first_conditioned)
             mixture = annotators.softmax(1)
-            hidden = encoder.run(hidden, padding, encoder.first_conditioned, encoder.depth, mixture, owners)
+            hidden = encoder.run(hidden, layout, encoder.first_conditioned, encoder.depth, mixture, owners)
             if owners is not None:
                 pieces, ranks, lengths, owners = pieces[owners], ranks[owners], lengths[owners], None
         else:
-            hidden = encoder.run(frozen, padding, encoder.first_adapted, encoder.depth)
+            hidden = encoder.run(frozen, layout, encoder.first_adapted, encoder.depth)
         features = self.head(vectors_at(hidden, pieces), ranks, lengths)
         with torch.autocast(features.device.type, enabled=False):
             emissions: Tensor = self.emit(features.float())

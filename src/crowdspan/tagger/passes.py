@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 from threading import Lock
 from typing import TypeVar
 
@@ -25,9 +24,7 @@ def run_passes(
     """Groups of windows, each with what `run` gives for it."""
     if device.type != "cpu":
         return [(group, run(group)) for group in by_length(windows, _length, _GPU_PASS)]
-    # Only equal lengths share a pass: nothing goes on padding, and no text's rounding depends on its neighbours.
-    equals = groupby(sorted(windows, key=_length, reverse=True), _length)
-    groups = [group for _, same in equals for group in by_length(list(same), _length, _CPU_PASS)]
+    groups = list(by_length(windows, _length, _CPU_PASS))
     with _THREAD_COUNT:
         cores = torch.get_num_threads()
         if cores == 1 or len(groups) < 2 * cores:

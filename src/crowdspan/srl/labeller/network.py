@@ -54,14 +54,14 @@ class RoleNetwork(nn.Module):
 
     def read(self, frozen: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Each window's shared hidden states, and the log odds that each of its words is a predicate."""
-        hidden = self.encoder.run(frozen, inputs.padding, self.encoder.first_adapted, self.encoder.first_conditioned)
+        hidden = self.encoder.run(frozen, inputs.layout, self.encoder.first_adapted, self.encoder.first_conditioned)
         return hidden, self.detector(vectors_at(hidden, inputs.pieces))[..., 0].float()
 
     def forward(self, hidden: Tensor, inputs: Inputs, owners: Tensor, predicates: Tensor) -> tuple[Tensor, Tensor]:
         """Tag scores and a query for the sense, for the word `predicates[row]` of each window `owners[row]`."""
         pieces, at_predicate = inputs.pieces[owners], predicates[:, None]
         hidden = self.piece_distance(hidden.index_select(0, owners), pieces.gather(1, at_predicate)[:, 0])
-        hidden = self.encoder.run(hidden, inputs.padding[owners], self.encoder.first_conditioned, self.encoder.depth)
+        hidden = self.encoder.run(hidden, inputs.layout[owners], self.encoder.first_conditioned, self.encoder.depth)
         words = vectors_at(hidden, pieces)
         predicate = vectors_at(words, at_predicate)
         words = words + self.pair(self.as_argument(words) * self.as_predicate(predicate))
