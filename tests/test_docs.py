@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 from dataclasses import fields
 from pathlib import Path
@@ -12,18 +13,13 @@ from crowdspan.tagger.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))}
-MANUAL = "\n".join(PAGES.values())
+# The reference is made from the options, so it proves nothing about them.
+MANUAL = "\n".join(text for path, text in PAGES.items() if path.name != "commands.md")
 
 
-def commands(group, path=()):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, (*path, name))
-        else:
-            yield (*path, name), command
-
-
-COMMANDS = dict(commands(typer.main.get_command(app)))
+REFERENCE = ROOT / ".ci/commands.py"
+commands = runpy.run_path(str(REFERENCE))["commands"]
+COMMANDS = {tuple(name.split()): command for name, command in commands(typer.main.get_command(app))}
 
 
 @pytest.mark.parametrize("name", COMMANDS, ids=" ".join)
@@ -54,5 +50,19 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
 
 
 def test_every_public_name_and_setting_is_in_the_manual():
-    assert not [name for name in crowdspan.__all__ if f"`{name}" not in PAGES[ROOT / "docs/python.md"]]
+    assert not [
+        name
+        for name in crowdspan.__all__
+        if f"`{getattr(crowdspan, name).__name__}" not in PAGES[ROOT / "docs/python.md"]
+    ]
     assert not [field.name for field in fields(Settings) if f"`{field.name}`" not in PAGES[ROOT / "docs/tagger.md"]]
+
+
+def test_the_manual_imports_nothing_private():
+    assert not re.findall(r"from crowdspan\.\w+|import crowdspan\.\w+", MANUAL)
+    assert set(re.findall(r"\w+", " ".join(re.findall(r"from crowdspan import (.*)", MANUAL)))) <= {*crowdspan.__all__}
+
+
+def test_the_command_reference_is_current(capsys):
+    runpy.run_path(str(REFERENCE), run_name="__main__")
+    assert capsys.readouterr().out == PAGES[ROOT / "docs/commands.md"], "run `make docs`"

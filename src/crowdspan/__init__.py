@@ -13,9 +13,11 @@ __all__ = [
     "Annotation",
     "Corpus",
     "CrowdspanError",
+    "Evaluation",
     "Item",
     "ReadOptions",
     "Span",
+    "Tagger",
     "consensus",
     "evaluate",
     "load",
@@ -25,13 +27,22 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from crowdspan.tagger.model import Tagger
     from crowdspan.workflows.aggregate import consensus
-    from crowdspan.workflows.evaluate import evaluate
+    from crowdspan.workflows.evaluate import Evaluation, evaluate
 else:
+    # These bring in NumPy, SciPy or torch, which every command would otherwise wait for.
+    _LATE = {
+        "Evaluation": "workflows.evaluate",
+        "Tagger": "tagger.model",
+        "consensus": "workflows.aggregate",
+        "evaluate": "workflows.evaluate",
+    }
 
     def __getattr__(name: str) -> object:
-        # These two bring in NumPy and SciPy, which every command would otherwise wait for.
-        workflow = {"consensus": "aggregate", "evaluate": "evaluate"}.get(name)
-        if workflow is None:
+        if name not in _LATE:
             raise AttributeError(f"module 'crowdspan' has no attribute {name!r}")
-        return getattr(import_module(f"crowdspan.workflows.{workflow}"), name)
+        return getattr(import_module(f"crowdspan.{_LATE[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

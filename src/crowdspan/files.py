@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -63,6 +63,24 @@ def whole_folder(target: Path, *, marker: str) -> Iterator[Path]:
         raise _unwritable(target, error) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def spare_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse an output that would replace an input which it cannot restore, or another output."""
+    taken = [path for path in inputs if path and str(path) != "-"]
+    for output in filter(None, outputs):
+        if any(_are_one(output, other) for other in taken):
+            raise CrowdspanError(
+                f"{output} is named twice, and writing it would lose what it holds; choose another name"
+            )
+        taken.append(output)
+
+
+def _are_one(first: Path, second: Path) -> bool:
+    # Two spellings name one file where the file system ignores case. Standard input and output may be one terminal.
+    if first.exists() and second.exists():
+        return first.samefile(second) and (first.is_file() or first.is_dir())
+    return first.resolve() == second.resolve()
 
 
 def write_manifest(path: Path, content: Mapping[str, Any], *, kind: str, version: int) -> None:

@@ -1,7 +1,7 @@
-"""Items as HTML, which is how a notebook draws them."""
+"""Items and scores as HTML, which is how a notebook draws them."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -22,6 +22,16 @@ def items_html(items: Sequence["Item"]) -> str:
     ]
     more = f"<p>and {len(items) - _MOST_ITEMS:,} more items</p>" if len(items) > _MOST_ITEMS else ""
     return f"<table>{''.join(rows)}</table>{more}"
+
+
+def scores_html(rows: Mapping[str, Mapping[str, float | None]]) -> str:
+    """A table of percentages, with a row for each name."""
+    columns = dict.fromkeys(column for row in rows.values() for column in row)
+    lines = ["<th></th>" + "".join(f"<th>{escape(column)}</th>" for column in columns)]
+    for name, row in rows.items():
+        cells = ("" if (value := row.get(column)) is None else f"{100 * value:.1f}" for column in columns)
+        lines.append(f"<th>{escape(name)}</th>" + "".join(f"<td>{cell}</td>" for cell in cells))
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 
 def _marked(text: str, spans: Sequence["Span"]) -> str:

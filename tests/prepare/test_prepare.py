@@ -132,7 +132,7 @@ def test_another_script_gets_a_hint(prepare):
 
 
 def test_the_raw_posts_are_never_replaced(prepare, tmp_path):
-    assert "also an input" in prepare('{"text": "好"}', name="items.jsonl", code=1).err
+    assert "named twice" in prepare('{"text": "好"}', name="items.jsonl", code=1).err
     assert (tmp_path / "items.jsonl").read_text() == '{"text": "好"}'
 
 

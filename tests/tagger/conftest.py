@@ -6,10 +6,14 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from crowdspan import Annotation, Item, Span
+from crowdspan.formats.propositions.sentences import predicate_item, spaced
 
 FILLER = "天气很今我们出门散步的了在"
 OPINIONS = {"好吃": "POS", "漂亮": "POS", "太贵": "NEG", "难看": "NEG"}
 ENGLISH = "the a cat dog bird sees saw chased feeds up gives gave . n't did ' t n s"
+ROLES = '<roles><role n="0" descr="doer"/><role n="1" descr="thing"/></roles>'
+ROLESETS = {"see.01": "see", "chase.01": "chase", "give.01": "give", "give_up.07": "give_up"}
+VERBS = {"saw": "see.01", "chased": "chase.01", "gave": "give.01", "gave up": "give_up.07"}
 SMALL = {"lstm_size": 16, "mlp_size": 16, "bottleneck": 8, "conditioned_layers": 1, "batch_size": 8}
 
 
@@ -100,6 +104,37 @@ def model(tmp_path_factory, crowd, encoder, small):
     folder = tmp_path_factory.mktemp("model")
     train(crowd, folder, method="adapter", encoder=encoder, settings={**small, "epochs": 14}, precision="float32")
     return folder
+
+
+def _sentence(number, chance):
+    """One or two clauses, so that the same words have different roles for different predicates."""
+    words, propositions = [], []
+    for _ in range(chance.randint(1, 2)):
+        verb, start = chance.choice(list(VERBS)), len(words)
+        words += ["the", chance.choice(["cat", "dog"]), *verb.split(), "a", "bird", "."]
+        propositions.append((start, len(words) - 3, VERBS[verb]))
+    text, tokens = spaced(words)
+    for subject, thing, roleset in propositions:
+        spans = [Span(tokens[at][0], tokens[at + 1][1], role) for at, role in ((subject, "ARG0"), (thing, "ARG1"))]
+        answer = Annotation("gold", spans, "expert", roleset=roleset)
+        yield predicate_item(Item(f"s{number}", text, tokens=tokens), tokens[subject + 2], answer)
+
+
+@pytest.fixture
+def frames(tmp_path):
+    predicates = (
+        f'<predicate lemma="{word}"><roleset id="{name}">{ROLES}</roleset></predicate>'
+        for name, word in ROLESETS.items()
+    )
+    (tmp_path / "frames").mkdir()
+    (tmp_path / "frames/verbs.xml").write_text(f"<frameset>{''.join(predicates)}</frameset>")
+    return tmp_path / "frames"
+
+
+@pytest.fixture(scope="session")
+def propositions():
+    chance = random.Random(0)
+    return [item for number in range(60) for item in _sentence(number, chance)]
 
 
 @pytest.fixture(scope="package", autouse=True)

@@ -1,46 +1,12 @@
-import random
-
-import pytest
-
-from crowdspan import Annotation, Item, Span, read, write
-from crowdspan.formats.propositions.sentences import predicate_item, spaced
+from crowdspan import read, write
 from crowdspan.srl.frames import read_frames
 from crowdspan.srl.labeller.lexicon import Lexicon
 from crowdspan.srl.labeller.sentences import english_tokens
 from crowdspan.srl.scoring import score_propositions
 
-ROLES = '<roles><role n="0" descr="doer"/><role n="1" descr="thing"/></roles>'
-ROLESETS = {"see.01": "see", "chase.01": "chase", "give.01": "give", "give_up.07": "give_up"}
-VERBS = {"saw": "see.01", "chased": "chase.01", "gave": "give.01", "gave up": "give_up.07"}
 
-
-def sentence(number, chance):
-    """One or two clauses, so that the same words have different roles for different predicates."""
-    words, propositions = [], []
-    for _ in range(chance.randint(1, 2)):
-        verb, start = chance.choice(list(VERBS)), len(words)
-        words += ["the", chance.choice(["cat", "dog"]), *verb.split(), "a", "bird", "."]
-        propositions.append((start, len(words) - 3, VERBS[verb]))
-    text, tokens = spaced(words)
-    for subject, thing, roleset in propositions:
-        spans = [Span(tokens[at][0], tokens[at + 1][1], role) for at, role in ((subject, "ARG0"), (thing, "ARG1"))]
-        answer = Annotation("gold", spans, "expert", roleset=roleset)
-        yield predicate_item(Item(f"s{number}", text, tokens=tokens), tokens[subject + 2], answer)
-
-
-@pytest.fixture
-def frames(tmp_path):
-    predicates = (
-        f'<predicate lemma="{word}"><roleset id="{name}">{ROLES}</roleset></predicate>'
-        for name, word in ROLESETS.items()
-    )
-    (tmp_path / "frames.xml").write_text(f"<frameset>{''.join(predicates)}</frameset>")
-    return tmp_path / "frames.xml"
-
-
-def test_train_label_ask_curate_and_train_again(cli, frames, encoder, small, tmp_path):
-    chance = random.Random(0)
-    gold = [item for number in range(60) for item in sentence(number, chance)]
+def test_train_label_ask_curate_and_train_again(cli, propositions, frames, encoder, small, tmp_path):
+    gold = propositions
     corpus, model, found = (tmp_path / name for name in ("gold.jsonl", "model", "found.jsonl"))
     write(gold, corpus)
     options = ["--frames", frames, "--encoder", encoder, *(f"--set={name}={value}" for name, value in small.items())]

@@ -1,30 +1,84 @@
+"""The manual's examples, run page by page in a folder that holds the files they name."""
+
 import json
 import re
 import shlex
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from crowdspan import write
+from crowdspan import read, write
 from crowdspan.tagger import pretrained, settings
+from crowdspan.workflows import srl_model
 
 ROOT = Path(__file__).parents[2]
+BLOCKS = {
+    str(path.relative_to(ROOT)): re.findall(r"```(sh|python)\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
+    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+}
+# These name other hosts. Their commands have tests of their own, on loopback.
+ELSEWHERE = ("docs/datasets.md", "docs/deployment.md")
+ROLE_PAGES = ("docs/role-labeller.md", "docs/semantic-roles.md")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tagger.md", "docs/python.md"])
-def test_the_manuals_examples_run(page, cli, crowd, gold, encoder, small, tmp_path, monkeypatch):
-    monkeypatch.setitem(pretrained._BY_SCRIPT, "Chinese", encoder)
+@pytest.fixture
+def follow(cli, encoder, small, tmp_path, monkeypatch):
+    """Run a page's examples with a tiny encoder, and check that each command leaves its output."""
+    for script in ("Chinese", "Latin"):
+        monkeypatch.setitem(pretrained._BY_SCRIPT, script, encoder)
     monkeypatch.setitem(settings.PRESETS, "auto", settings.Settings().changed(small))
+    monkeypatch.setattr(srl_model, "SETTINGS", settings.Settings().changed({**small, "epochs": 1}))
     monkeypatch.chdir(tmp_path)
-    write(crowd, "crowd.jsonl")
-    write(gold, "gold.jsonl")
-    Path("sentences.txt").write_text("".join(item.text + "\n" for item in gold), encoding="utf-8")
 
-    for language, block in re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
-        if language == "python":
-            exec(block, {})
-        for line in block.splitlines() if language == "sh" else ():
-            if line.startswith("crowdspan "):
-                cli(*shlex.split(line, comments=True)[1:])
+    def run(page):
+        for language, block in BLOCKS[page]:
+            if language == "python":
+                exec(block, {})
+            for words in (shlex.split(line, comments=True) for line in block.splitlines() if language == "sh"):
+                if words[:1] == ["crowdspan"] and words[1] != "serve":
+                    cli(*words[1:])
+                    assert "-o" not in words or Path(words[words.index("-o") + 1]).exists()
 
-    assert json.loads(cli("evaluate", "found.jsonl", "gold.jsonl", "--json").out)["exact"]["f1"] > 0.9
+    return run
+
+
+@pytest.mark.parametrize("page", [page for page in BLOCKS if BLOCKS[page] and page not in ELSEWHERE + ROLE_PAGES])
+def test_the_examples_on_spans_run(page, follow, cli, crowd, gold, model):
+    for name in ("crowd.jsonl", "items.jsonl", "batch-2.csv"):
+        write(crowd, name)
+    for name in ("gold.jsonl", "new.jsonl", "export.zip"):
+        write(gold, name)
+    for name in ("sample.jsonl", "expert-sample.jsonl"):
+        write(gold[:40], name)
+    for name in ("found.jsonl", "old.jsonl"):
+        write([replace(item, annotations=item.annotations[2:]) for item in crowd], name)
+    for name in ("sentences.txt", "posts.txt", "more.txt"):
+        Path(name).write_text("".join(item.text + "\n" for item in gold), encoding="utf-8")
+    for name in ("posts.csv", "labelled.csv"):
+        rows = "".join(f"{item.text},{int(len(item.spans) > 1)}\n" for item in gold)
+        Path(name).write_text("text,label\n" + rows, encoding="utf-8")
+    tags_afresh = any("predict" in block for _, block in BLOCKS[page])
+    for name in () if tags_afresh else ("model", "tagger"):
+        shutil.copytree(model, name)
+
+    follow(page)
+
+    if tags_afresh:
+        assert json.loads(cli("evaluate", "found.jsonl", "gold.jsonl", "--json").out)["exact"]["f1"] > 0.9
+
+
+@pytest.mark.parametrize("page", ROLE_PAGES)
+def test_the_examples_on_roles_run(page, follow, cli, propositions, frames):
+    for name in ("train.conll", "dev.conll", "gold.conll"):
+        write(propositions, name, format="conll2005")
+    guesses = [replace(item, annotations=(replace(item.annotations[0], role="model"),)) for item in propositions]
+    write(guesses, "predicted.jsonl")
+    Path("sentences.txt").write_text("the cat saw a bird.\n")
+    cli("srl", "tasks", "predicted.jsonl", "--frames", frames, "-o", "asked.jsonl")
+    cli("srl", "answers", "asked.jsonl", "--gold", "gold.conll", "-o", "answers.jsonl")
+    for name in ("ann.csv", "bob.csv"):
+        Path(name).write_text(f"task,answer\n{read('asked.jsonl')[0].id},yes\n")
+
+    follow(page)

@@ -1,13 +1,13 @@
 """`crowdspan aggregate`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crowdspan.cli.inputs import reads_input
-from crowdspan.errors import CrowdspanError, counted, notices
+from crowdspan.errors import counted, notices
+from crowdspan.files import spare_inputs
 from crowdspan.formats.options import ReadOptions
 
 app = typer.Typer()
@@ -38,8 +38,7 @@ def aggregate(
     from crowdspan.workflows import aggregate as workflow
 
     require_method(method)
-    spare_inputs(output, [*crowd, gold])
-    spare_inputs(candidates, [*crowd, gold, output])
+    spare_inputs([output, candidates], [*crowd, gold])
     items = formats.read(crowd, reading)
     result = workflow.aggregate(
         items, method=method, gold=formats.read_reference(gold, reading) if gold else (), model=model
@@ -51,9 +50,3 @@ def aggregate(
     experts = sum(reference is not None for reference in result.references)
     kept = f", {experts:,} of them with an expert's answer" if experts else ""
     notices.info("wrote %s in %s%s to %s", counted(spans, "span"), counted(len(items), "item"), kept, output)
-
-
-def spare_inputs(output: Path | None, others: Iterable[Path | None]) -> None:
-    """Refuse to write a result over the answers that it came from."""
-    if output and str(output) != "-" and output.resolve() in {path.resolve() for path in others if path}:
-        raise CrowdspanError(f"{output} is named twice, and writing it would lose what it holds; choose another name")

@@ -11,6 +11,7 @@ import typer
 from crowdspan.cli.inputs import reads_input
 from crowdspan.cli.output import print_json
 from crowdspan.errors import CrowdspanError
+from crowdspan.files import spare_inputs
 from crowdspan.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def prepare(
     from crowdspan.prepare.pipeline import Settings
     from crowdspan.workflows import prepare as workflow
 
-    workflow.require_apart(raw, [path for path in (output, removed) if path])
+    spare_inputs([output, removed], [*raw, dev, Path(model) if model else None])
     settings = Settings(
         keywords=keyword or (),
         min_length=min_length,

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Column, Table
 
-from crowdspan.cli.aggregate import spare_inputs
 from crowdspan.cli.inputs import reads_input
 from crowdspan.cli.output import console, percent, print_json, printable
 from crowdspan.errors import counted, notices
+from crowdspan.files import spare_inputs
 from crowdspan.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def report(
     from crowdspan.report.page import write_page
     from crowdspan.workflows import report as workflow
 
-    spare_inputs(output, [*crowd, gold])
+    spare_inputs([output], [*crowd, gold])
     items = formats.read(crowd, reading)
     result = workflow.report(items, gold=formats.read_reference(gold, reading) if gold else (), disputed=disputed)
     if output:

@@ -8,6 +8,7 @@ import typer
 from crowdspan.cli.inputs import reads_input
 from crowdspan.cli.output import console, print_json, printable
 from crowdspan.errors import counted, notices
+from crowdspan.files import spare_inputs
 from crowdspan.formats import ReadOptions, read, read_reference, write
 
 if TYPE_CHECKING:
@@ -75,6 +76,8 @@ def apply(
     from crowdspan.routing import Policy, load
     from crowdspan.workflows.route import apply_router
 
+    # Routing keeps all that the items hold, so they may be routed in place.
+    spare_inputs([output], [] if gold in inputs else [gold])
     policy = Policy(
         expert_share=expert_share,
         budget=budget,
@@ -114,6 +117,7 @@ def simulate(
     from crowdspan.report.routing import conclusion, introduction, routing_page, tables
     from crowdspan.workflows.route import simulate_routing
 
+    spare_inputs([output], [*crowd, gold])
     found = simulate_routing(
         read(crowd, reading),
         read_reference(gold, reading),

@@ -1,4 +1,4 @@
-"""`crowdspan srl`: the group, and its commands that need no network."""
+"""`crowdspan srl`: the group, and its commands that need no neural network."""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,6 +11,7 @@ from crowdspan.cli import srl_model
 from crowdspan.cli.inputs import reads_input
 from crowdspan.cli.output import print_json
 from crowdspan.errors import counted, located, notices
+from crowdspan.files import spare_inputs
 from crowdspan.formats import ReadOptions, read, read_reference, write
 
 app = typer.Typer()
@@ -48,6 +49,7 @@ def tasks(
     from crowdspan.srl.sheets import write_sheet
     from crowdspan.workflows.srl import role_tasks
 
+    spare_inputs([output, spreadsheet], [predicted, frames, questions, syntax])
     items, parsed = read(predicted, reading), read(syntax) if syntax else None
     made = role_tasks(items, read_frames(frames), questions=questions, syntax=parsed, recheck=recheck)
     write(made, output)
@@ -73,6 +75,7 @@ def questions(
     from crowdspan.srl.frames import read_frames
     from crowdspan.workflows.srl import write_questions
 
+    spare_inputs([output], [frames, corpus])
     write_questions(read_frames(frames), output, used_in=read(corpus, reading) if corpus else None)
 
 
@@ -93,6 +96,8 @@ def answers(
     """
     from crowdspan.workflows.srl import answer_tasks
 
+    # Answers from sheets are added to every task, so the tasks may then be written in place.
+    spare_inputs([output], [*(sheets or [tasks]), gold])
     answered = answer_tasks(
         read(tasks, reading),
         sheets=sheets or (),
@@ -126,6 +131,7 @@ def curate(
     """
     from crowdspan.workflows.srl import curate_roles
 
+    spare_inputs([output], [predicted, *answers, syntax])
     # The two inputs are seldom in one format, so --from speaks of the predictions alone.
     items, answered = read(predicted, reading), read(answers, replace(reading, format=None))
     with located(f"curating {predicted}"):

@@ -1,12 +1,13 @@
 """`crowdspan srl train` and `crowdspan srl label`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from crowdspan.cli import training_options as options
 from crowdspan.cli.inputs import reads_input
+from crowdspan.files import spare_inputs
 from crowdspan.formats import ReadOptions, read, read_reference, write
 
 app = typer.Typer()
@@ -14,19 +15,14 @@ app = typer.Typer()
 
 @app.command()
 @reads_input
+@options.trains
 def train(
     corpus: Annotated[list[Path], typer.Argument(help="Sentences with predicates, rolesets and arguments.")],
     frames: Annotated[Path, typer.Option(help="PropBank frame files: a folder or an archive.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
     dev: Annotated[Path | None, typer.Option(help="Expert answers that choose the epoch and the cut-off.")] = None,
-    encoder: options.Encoder = None,
-    epochs: options.Epochs = None,
-    changes: options.Changes = None,
-    seed: options.Seed = 0,
-    resume: options.Resume = False,
-    device: options.Device = "auto",
-    precision: options.Precision = "auto",
     *,
+    training: dict[str, Any],
     reading: ReadOptions,
 ) -> None:
     """Train a semantic role labeller."""
@@ -37,13 +33,8 @@ def train(
         read(corpus, reading),
         read_frames(frames),
         output,
-        encoder=encoder,
         dev=read_reference(dev, reading) if dev else None,
-        settings=options.settings_from(changes, epochs),
-        seed=seed,
-        resume=resume,
-        device=device,
-        precision=precision,
+        **training,
     )
 
 
@@ -65,6 +56,7 @@ def label(
     """Find predicates, choose their rolesets and mark their arguments."""
     from crowdspan.workflows.srl_model import label_roles
 
+    spare_inputs([output], [source])
     items = read(source, reading)
     write(
         label_roles(model, items, find_predicates=find_predicates, encoder=encoder, device=device, precision=precision),

@@ -1,12 +1,13 @@
 """`crowdspan train` and `crowdspan predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from crowdspan.cli import training_options as options
 from crowdspan.cli.inputs import reads_input
+from crowdspan.files import spare_inputs
 from crowdspan.formats import ReadOptions, read, read_reference
 from crowdspan.tagger.settings import METHODS, PRESETS
 
@@ -15,21 +16,16 @@ app = typer.Typer()
 
 @app.command()
 @reads_input
+@options.trains
 def train(
     crowd: Annotated[list[Path], typer.Argument(help="Annotated items.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
     method: Annotated[str, typer.Option(help=f"How to learn from a crowd: {', '.join(METHODS)}.")] = "auto",
     preset: Annotated[str, typer.Option(help=f"The network and its training: {', '.join(PRESETS)}.")] = "auto",
-    encoder: options.Encoder = None,
     dev: Annotated[Path | None, typer.Option(help="Expert answers that choose the epoch and the cut-off.")] = None,
     gold: Annotated[Path | None, typer.Option(help="Expert answers to learn from as well.")] = None,
-    epochs: options.Epochs = None,
-    changes: options.Changes = None,
-    seed: options.Seed = 0,
-    resume: options.Resume = False,
-    device: options.Device = "auto",
-    precision: options.Precision = "auto",
     *,
+    training: dict[str, Any],
     reading: ReadOptions,
 ) -> None:
     """Train a span tagger on crowd annotations."""
@@ -40,14 +36,9 @@ def train(
         output,
         method=method,
         preset=preset,
-        encoder=encoder,
         dev=read_reference(dev, reading) if dev else None,
         gold=read_reference(gold, reading) if gold else None,
-        settings=options.settings_from(changes, epochs),
-        seed=seed,
-        resume=resume,
-        device=device,
-        precision=precision,
+        **training,
     )
 
 
@@ -79,6 +70,7 @@ def predict(
     from crowdspan.workflows.predict import Predictor, Request
     from crowdspan.workflows.predict_on_ray import predict_folder
 
+    spare_inputs([output], [source])
     request = Request(
         model=model,
         annotator=annotator,

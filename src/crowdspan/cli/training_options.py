@@ -1,20 +1,40 @@
 """Options that the commands with a neural model share."""
 
 import json
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
+from crowdspan.cli.option_groups import with_group
 from crowdspan.errors import CrowdspanError
 
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, typer.Option(help="auto (the fastest that the machine has), bfloat16 or float32.")]
-Encoder = Annotated[str | None, typer.Option(help="A hub name or folder; chosen by the text's script if left out.")]
 MovedEncoder = Annotated[str | None, typer.Option(help="Where the model's pretrained encoder lies, if it has moved.")]
-Epochs = Annotated[int | None, typer.Option(min=1, help="The most passes over the data, in each stage.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed and data give the same model.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue this same command's interrupted run.")]
-Changes = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change one setting.")]
+
+
+def _training(
+    encoder: Annotated[
+        str | None, typer.Option(help="A hub name or folder; chosen by the text's script if left out.")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="The most passes over the data, in each stage.")] = None,
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change one setting.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="The same seed and data give the same model.")] = 0,
+    resume: Resume = False,
+    device: Device = "auto",
+    precision: Precision = "auto",
+) -> dict[str, Any]:
+    same = {"encoder": encoder, "seed": seed, "resume": resume, "device": device, "precision": precision}
+    return {**same, "settings": settings_from(changes, epochs)}
+
+
+def trains(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options above, which reach it as its keyword-only parameter `training`."""
+    return with_group(command, "training", _training)
 
 
 def settings_from(changes: list[str] | None, epochs: int | None) -> dict[str, Any]:

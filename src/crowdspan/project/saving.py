@@ -10,7 +10,7 @@ from crowdspan.project import leases, screening
 from crowdspan.project.answer import Answer, grade, load_item
 from crowdspan.project.people import Person
 from crowdspan.project.refusals import Conflict, NotAllowed, NotFound
-from crowdspan.project.schema import history, tasks
+from crowdspan.project.schema import TaskState, history, tasks
 from crowdspan.project.settings import Settings
 from crowdspan.project.statements import Prepared
 from crowdspan.project.store import Record, Transaction
@@ -71,7 +71,7 @@ def save(tx: Transaction, person: Person, task: Record, revision: int, answer: A
     price = task.price if had_slot else leases.price_of(tx, task.kind)
     counts = answer is not None and (had_slot or _slot_is_free(tx, person, task, price))
     tx.committed += price * (counts - had_slot)
-    state = "skipped" if answer is None else "answered" if counts else "late"
+    state: TaskState = "skipped" if answer is None else "answered" if counts else "late"
     score = None
     if answer and task.kind in ("test", "check") and row.reference:
         score = grade(item, answer, Answer.loads(row.reference))

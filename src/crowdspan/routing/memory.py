@@ -11,8 +11,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crowdspan.aggregate.arrays import find, ranges
 from crowdspan.routing.hashing import Hashes, joined
-from crowdspan.routing.sheet import LONGEST_PHRASE, Marks, Sheet, matches, ranges
+from crowdspan.routing.sheet import LONGEST_PHRASE, Marks, Sheet, matches
 from crowdspan.routing.storage import Arrays
 from crowdspan.sequence.chain import Floats, Ints
 
@@ -154,8 +155,5 @@ def _summed(keys: Hashes, counts: NDArray[np.floating[Any]]) -> tuple[Hashes, In
 
 def _found(ordered: Hashes, keys: Hashes) -> tuple[Ints, Ints]:
     """The positions of the keys that are in the sorted array, and where in it they are."""
-    if not len(ordered):
-        return np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64)
-    rows = np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)
-    known = np.flatnonzero(ordered[rows] == keys)
-    return known, rows[known]
+    rows = find(ordered, keys)
+    return np.flatnonzero(rows >= 0), rows[rows >= 0]

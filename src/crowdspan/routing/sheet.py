@@ -12,6 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from crowdspan.aggregate.arrays import ranges
 from crowdspan.corpus import Annotation, Extent, Item, Span
 from crowdspan.routing.answers import crowd_answers
 from crowdspan.routing.hashing import ODD, Hashes, hash_of, hashes_of, joined
@@ -24,6 +25,8 @@ LONGEST_PHRASE = 8
 
 _NOT_MENTIONED = ""
 _UNSCORED = 0.75
+# Of 8 bytes each: the hashes of its word, spelling, shape and ending; its class, start and end.
+_TOKEN_COLUMNS = 7
 _REPEATS = re.compile(r"(.)\1+")
 
 
@@ -78,10 +81,10 @@ class Sheet:
 
     def _lay_out_tokens(self) -> None:
         tables = [_token_table(item.text, item.tokens) for item in self.items]
-        self.token_count = np.array([len(table) // 56 for table in tables])
+        self.token_count = np.array([len(table) // (8 * _TOKEN_COLUMNS) for table in tables])
         self.first_token: Ints = np.cumsum(self.token_count) - self.token_count
         self.token_item = np.repeat(np.arange(len(tables)), self.token_count)
-        columns = np.frombuffer(b"".join(tables), dtype="<u8").reshape(-1, 7).T.copy()
+        columns = np.frombuffer(b"".join(tables), dtype="<u8").reshape(-1, _TOKEN_COLUMNS).T.copy()
         self.word, self.spelling, self.shape, self.ending = columns[:4]
         self.token_class, start, end = columns[4:].astype(np.int64)
         origin = self.offset[self.token_item] - 1
@@ -165,16 +168,9 @@ def matches(start: Ints, end: Ints, label: Ints, marks: Marks) -> Floats:
     return np.bincount(span, same, len(start)).astype(np.float64)
 
 
-def ranges(low: Ints, high: Ints) -> tuple[Ints, Ints]:
-    """All the ranges from `low` to `high` end to end: for each number in them, its range's position and itself."""
-    sizes = np.maximum(high - low, 0)
-    which = np.repeat(np.arange(len(sizes)), sizes)
-    return which, np.arange(len(which)) + (low - np.cumsum(sizes) + sizes)[which]
-
-
 def token_facts(item: Item) -> list[list[int]]:
     """Where each of the item's tokens starts, the hashes of its word and its shape, and its class."""
-    table = np.frombuffer(_token_table(item.text, item.tokens), dtype="<u8").reshape(-1, 7)[1:-1]
+    table = np.frombuffer(_token_table(item.text, item.tokens), dtype="<u8").reshape(-1, _TOKEN_COLUMNS)[1:-1]
     return [(table[:, 5] - 1).tolist(), *table[:, [0, 2, 4]].T.tolist()]
 
 

@@ -7,7 +7,14 @@ from typing import Any
 
 from crowdspan.corpus import Extent, Item, Span
 from crowdspan.errors import CrowdspanError
-from crowdspan.formats.propositions.sentences import CONTINUATION, VERB, by_sentence, join_continuations, labelling
+from crowdspan.formats.propositions.sentences import (
+    CONTINUATION,
+    VERB,
+    by_sentence,
+    join_continuations,
+    labelling,
+    roleset_of,
+)
 from crowdspan.metrics.scores import Score, score_spans
 from crowdspan.srl.roles import long_label
 
@@ -99,8 +106,8 @@ def score_propositions(predicted: Iterable[Item], gold: Iterable[Item]) -> Propo
             if ours and theirs:
                 _require_comparable(ours, theirs)
                 perfect += score.predicted_credit == score.predicted == score.reference
-                known_rolesets += _roleset(theirs) is not None
-                right_rolesets += _roleset(theirs) is not None and _roleset(ours) == _roleset(theirs)
+                known_rolesets += roleset_of(theirs) is not None
+                right_rolesets += roleset_of(theirs) is not None and roleset_of(ours) == roleset_of(theirs)
         sentences.append(sentence)
     return PropositionScores(
         arguments=sum(sentences, Score()),
@@ -124,11 +131,6 @@ def _name(sentence: Sequence[Item]) -> tuple[str, str]:
 
 def _by_predicate(items: Iterable[Item]) -> dict[Extent, Item]:
     return {item.predicate: item for item in items if item.predicate and labelling(item)}
-
-
-def _roleset(item: Item) -> str | None:
-    annotation = labelling(item)
-    return annotation.roleset if annotation else None
 
 
 def _require_comparable(predicted: Item, gold: Item) -> None:

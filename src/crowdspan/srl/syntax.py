@@ -7,7 +7,8 @@ from crowdspan.corpus import Extent, Item
 from crowdspan.errors import CrowdspanError, counted, notices
 from crowdspan.sequence.tokens import covered_tokens, tokens_of
 
-_BORROWED = ("lemma", "pos", "upos", "head", "deprel")
+# The word lists that routers read and that heads are found with.
+ANALYSES = ("lemma", "pos", "upos", "head", "deprel")
 
 
 def with_syntax(items: Sequence[Item], parsed: Iterable[Item]) -> list[Item]:
@@ -17,7 +18,7 @@ def with_syntax(items: Sequence[Item], parsed: Iterable[Item]) -> list[Item]:
     for item in items:
         words = known.get(_forms(item))
         unmatched += words is None
-        borrowed = {name: words[name] for name in _BORROWED if name in words} if words else {}
+        borrowed = {name: words[name] for name in ANALYSES if name in words} if words else {}
         joined.append(replace(item, tokens=tokens_of(item), words={**borrowed, **item.words}) if borrowed else item)
     if items and unmatched == len(items):
         raise CrowdspanError("no parsed sentence has the words of an input sentence; parse the same tokens")

@@ -16,13 +16,12 @@ from crowdspan.srl.questions import QuestionBook
 from crowdspan.srl.questions.book import LIGHT_VERB
 from crowdspan.srl.questions.table import Table
 from crowdspan.srl.roles import base_role, is_core, is_reference, short_label, uses_short_labels
+from crowdspan.srl.syntax import ANALYSES
 
 # In a curated annotation's meta: why its arguments should be asked about again.
 RECHECK = "recheck"
 # There too: a roleset that the crowd rejected while it confirmed arguments, which a second round asks about again.
 REJECTED = "rejected_roleset"
-# A task keeps the word lists that routers read and that heads are found with.
-_KEPT_WORDS = ("lemma", "pos", "upos", "head", "deprel")
 _LIGHT_VERBS = frozenset({"have", "do", "give", "get", "make", "take", "pay", "keep", "hold", "put"})
 _CONFIRM_OPTIONS = (
     {"answer": YES, "text": "Yes"},
@@ -80,7 +79,7 @@ class _TaskMaker:
         name = predicted_roleset(prediction) or ""
         roleset = self.frames.find(name, _part_of_speech(item)) or _undefined(name, word)
         stem = f"{item.id}@{item.predicate[0]}" if shares_id else item.id
-        words = {key: item.words[key] for key in _KEPT_WORDS if key in item.words}
+        words = {key: item.words[key] for key in ANALYSES if key in item.words}
         meta = {key: value for key, value in item.meta.items() if key != "conllu"}
         blank = Item(stem, item.text, (), item.tokens, words, item.predicate, item.arguments, meta=meta)
         about = {"item": item.id, **({"roleset": name, "sense": self.book.sense(roleset)} if name else {})}

@@ -1,7 +1,8 @@
 """The training loop: epochs, early stopping and checkpoints, for any network that a course describes."""
 
+import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -49,6 +50,10 @@ class History:
     best: Selection | None = None
     epochs: list[dict[str, float | None]] = field(default_factory=list)
 
+    @property
+    def cutoff(self) -> float:
+        return (self.best or Selection()).cutoff
+
 
 class Trainer:
     def __init__(self, course: Course, settings: Settings, hardware: Hardware, *, seed: int) -> None:
@@ -56,9 +61,11 @@ class Trainer:
         self.ranks = Ranks(hardware.device)
         self._best: storage.Weights = {}
 
-    def run(self, folder: Path, fingerprint: str, *, resume: bool) -> History:
-        """Train, and leave the best epoch's weights in the network."""
-        history, stored = self._starting_point(folder, fingerprint, resume)
+    def run(self, folder: Path, kind: str, facts: Iterable[object], *, resume: bool) -> History:
+        """Train, and leave the best epoch's weights in the network. `facts` are all that decides the run."""
+        if self.ranks.leads:
+            storage.claim_folder(folder, kind)
+        history, stored = self._starting_point(folder, _fingerprint(facts), resume)
         while history.stage < self._course.stages:
             try:
                 self._run_stage(folder, history, stored)
@@ -153,3 +160,11 @@ class Trainer:
         if f1 >= best:
             history.best, self._best = selection, judged
         return selection
+
+
+def _fingerprint(facts: Iterable[object]) -> str:
+    """So that a checkpoint continues only its own run."""
+    digest = hashlib.sha256()
+    for fact in facts:
+        digest.update(ascii(fact).encode())
+    return digest.hexdigest()

@@ -1,7 +1,6 @@
 """From annotated items to a stored tagger."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,14 +9,12 @@ import torch
 from crowdspan.corpus import Item, Span
 from crowdspan.errors import CrowdspanError, counted, notices
 from crowdspan.metrics.matching import reference_answer
-from crowdspan.tagger import storage
 from crowdspan.tagger.course import TaggerCourse
 from crowdspan.tagger.hardware import Hardware
 from crowdspan.tagger.lessons import CONDITION, Lesson, best_guesses, lessons_for
 from crowdspan.tagger.model import KIND, Description, Tagger, text_hash
 from crowdspan.tagger.pieces import Splitter
 from crowdspan.tagger.pretrained import Pretrained, encoder_for, load_pretrained
-from crowdspan.tagger.selection import DEFAULT_CUTOFF
 from crowdspan.tagger.settings import Settings
 from crowdspan.tagger.trainer import Trainer
 
@@ -55,12 +52,10 @@ def train_tagger(
     tagger = Tagger(description, pretrained, hardware)
     notices.info("Training method %s on %s, on %s", method, counted(len(lessons), "item"), hardware)
     trainer = Trainer(TaggerCourse(tagger, lessons, selection), settings, hardware, seed=seed)
-    if trainer.ranks.leads:
-        storage.claim_folder(folder, KIND)
     facts = (description, pretrained.signature, seed, *items, *selection)
-    history = trainer.run(folder, fingerprint(facts), resume=resume)
+    history = trainer.run(folder, KIND, facts, resume=resume)
 
-    tagger.description = replace(description, cutoff=history.best.cutoff if history.best else DEFAULT_CUTOFF)
+    tagger.description = replace(description, cutoff=history.cutoff)
     if trainer.ranks.leads:
         record = {"items": len(lessons), "seed": seed, "selected_on": "held-out items" if dev is None else "dev"}
         samples = items[:: max(len(items) // _RANGE_SAMPLES, 1)]
@@ -89,14 +84,6 @@ def describe(lessons: Sequence[Lesson], method: str, settings: Settings, pretrai
         by_character=splitter.by_character,
         settings=settings,
     )
-
-
-def fingerprint(facts: Iterable[object]) -> str:
-    """A hash of all that decides a run, so that a checkpoint continues only its own."""
-    digest = hashlib.sha256()
-    for fact in facts:
-        digest.update(ascii(fact).encode())
-    return digest.hexdigest()
 
 
 def held_out_documents(items: Sequence[Item]) -> set[str]:

@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from crowdspan.errors import CrowdspanError, notices
@@ -67,13 +68,15 @@ def create_app(store: Store, *, url: str | None = None, rate_limit: float = RATE
 
 def _add_pages(app: FastAPI, context: Context) -> None:
     """The pages hold no data: each asks the API for it, and the API checks the role."""
+    shell = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
 
     async def home(request: Request) -> Response:
         held = tokens_in(request.headers, context.cookie_prefix)
         return RedirectResponse(next((f"/{role}" for role in _ROLES if role in held), "/worker"))
 
     async def page(request: Request) -> Response:
-        return FileResponse(_STATIC / f"{request.url.path.split('/')[1]}.html")
+        name = request.url.path.split("/")[1]
+        return HTMLResponse(shell.substitute(script=name, styles="lead" if name == "lead" else "editor"))
 
     app.add_route("/", home, include_in_schema=False)
     for path in ("/join/{token}", *(f"/{role}" for role in _ROLES)):

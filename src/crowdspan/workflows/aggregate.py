@@ -9,8 +9,8 @@ from crowdspan import tagger
 from crowdspan.aggregate.methods import require_method
 from crowdspan.aggregate.sources import GUESS_CUTOFF
 from crowdspan.corpus import Annotation, Corpus, Item, Span
-from crowdspan.errors import CrowdspanError, counted, notices, some_of
-from crowdspan.metrics.matching import references_for
+from crowdspan.errors import CrowdspanError, counted, notices
+from crowdspan.workflows.references import labels_in, matched_references, require_shared_labels
 
 
 def aggregate(
@@ -36,27 +36,9 @@ def consensus(
     return Corpus(aggregate(crowd, method=method, gold=gold, model=model).annotated())
 
 
-def matched_references(crowd: Sequence[Item], gold: Sequence[Item]) -> list[Annotation | None]:
-    """Each item's answer in `gold`, if it has one."""
-    if not gold:
-        return [None] * len(crowd)
-    references = references_for(crowd, gold)
-    matched = sum(reference is not None for reference in references)
-    if not matched:
-        raise CrowdspanError(
-            f"none of the {counted(len(gold), 'reference item')} is among the crowd's items; "
-            "they must have the same text, predicate and question"
-        )
-    if matched < len(gold):
-        notices.warning("not used: %s that the input does not hold", counted(len(gold) - matched, "reference item"))
-    ours, theirs = _labels(crowd), {span.label for answer in references if answer for span in answer.spans}
-    _require_shared_labels("the reference", theirs, ours)
-    return references
-
-
 def _with_guesses(crowd: Sequence[Item], folder: Path) -> list[Item]:
     model = tagger.load(folder)
-    _require_shared_labels(f"the tagger in {folder}", set(model.labels), _labels(crowd))
+    require_shared_labels(f"the tagger in {folder}", set(model.labels), labels_in(crowd))
     plain = [n for n, item in enumerate(crowd) if item.question is None and item.predicate is None]
     if len(plain) < len(crowd):
         notices.warning(
@@ -82,18 +64,3 @@ def _levelled(span: Span, cutoff: float) -> Span:
     score = span.score or 0.0
     raised = score * GUESS_CUTOFF * (1 - cutoff)
     return replace(span, score=raised / (raised + (1 - score) * (1 - GUESS_CUTOFF) * cutoff))
-
-
-def _labels(items: Sequence[Item]) -> set[str]:
-    return {span.label for item in items for answer in item.answers() for span in answer.spans}
-
-
-def _require_shared_labels(source: str, theirs: set[str], ours: set[str]) -> None:
-    # A small sample may hold a single rare label, which is no sign of a mix-up.
-    if len(theirs) > 1 and ours and not theirs & ours:
-        raise CrowdspanError(
-            f"{source} has the labels {some_of(sorted(theirs))} and the crowd has {some_of(sorted(ours))}; "
-            "they must be spelled alike"
-        )
-    if ours and (unknown := theirs - ours):
-        notices.warning("%s has labels that the crowd never gave: %s", source, some_of(sorted(unknown)))

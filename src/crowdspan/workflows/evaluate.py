@@ -11,6 +11,7 @@ from crowdspan.metrics.examples import Example, differing_examples
 from crowdspan.metrics.lineup import Lineup, Pair
 from crowdspan.metrics.scores import MEASURES, answers_question, score_spans
 from crowdspan.metrics.significance import Difference, Interval, Outcomes, bootstrap_interval, paired_bootstrap
+from crowdspan.notebook import scores_html
 from crowdspan.srl.scoring import PropositionScores, score_propositions, scored_arguments
 
 # A bootstrap over fewer documents than this is too coarse to trust, so sentences are drawn instead.
@@ -74,6 +75,17 @@ class Evaluation(Figures):
             "end_to_end": self.end_to_end and self.end_to_end.as_json(),
         }
         return {**super().as_json(), **{name: part for name, part in parts.items() if part}}
+
+    def _repr_html_(self) -> str:
+        rows = _scores_json(self.scores)
+        if self.accuracy is not None:
+            rows["questions"] = {"accuracy": self.accuracy}
+        for name, groups in self.breakdowns.items():
+            rows |= {f"exact, {name}: {group}": scores["exact"].as_json() for group, scores in groups.items()}
+        rows |= {f"exact, annotator: {name}": f.scores["exact"].as_json() for name, f in self.annotators.items()}
+        if self.comparison:
+            rows |= {f"{name}, compared": row for name, row in _scores_json(self.comparison.figures.scores).items()}
+        return scores_html(rows)
 
 
 def evaluate(

@@ -85,15 +85,6 @@ def opinion_filter(
     return OpinionFilter(trained, trained.default_threshold)
 
 
-def require_apart(raw: Sequence[Path], outputs: Sequence[Path]) -> None:
-    """Refuse an output that would replace the raw posts, which the items cannot restore, or another output."""
-    taken = {path.resolve() for path in raw if str(path) != "-"}
-    for path in outputs:
-        if path.resolve() in taken:
-            raise CrowdspanError(f"{path} is also an input or another output; choose another name")
-        taken.add(path.resolve())
-
-
 def write_removed(removed: Sequence[Item], path: str | Path) -> None:
     """As a table if the suffix asks for one, else as items, with the reason in `meta`."""
     if suffix_of(path) not in (".csv", ".tsv", ".xlsx"):

@@ -13,7 +13,7 @@ from crowdspan.errors import CrowdspanError, notices
 from crowdspan.metrics.agreement import agreement, mean_difference
 from crowdspan.metrics.scores import Score
 from crowdspan.report.crowd import Annotator, CrowdReport, Dispute, Measured, Statistics, median_f1, standing
-from crowdspan.workflows.aggregate import matched_references
+from crowdspan.workflows.references import matched_references
 
 
 def report(crowd: Sequence[Item], *, gold: Sequence[Item] = (), disputed: int = 10) -> CrowdReport:

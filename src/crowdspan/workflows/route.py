@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from crowdspan import routing
 from crowdspan.corpus import Annotation, Item
-from crowdspan.errors import CrowdspanError, counted, notices
-from crowdspan.metrics.matching import references_for
+from crowdspan.errors import CrowdspanError, notices
 from crowdspan.routing import simulation
+from crowdspan.workflows.references import matched_references
 
 
 def fit_router(crowd: Sequence[Item], gold: Sequence[Item], *, method: str = "auto", seed: int = 0) -> routing.Router:
     """Learn a router from the crowd's answers and the experts' answers to some of the same items."""
-    return routing.fit(crowd, _references(crowd, gold), method=method, seed=seed)
+    return routing.fit(crowd, matched_references(crowd, gold), method=method, seed=seed)
 
 
 def apply_router(
@@ -22,7 +22,7 @@ def apply_router(
     if not items:
         raise CrowdspanError("there are no items to route; check the input")
     if gold:
-        items = list(map(_with_expert, items, _references(items, gold)))
+        items = list(map(_with_expert, items, matched_references(items, gold)))
     plan = router.plan(items, policy)
     if not plan.forecast.met:
         notices.warning("%s", _shortfall(plan.forecast, policy))
@@ -39,23 +39,10 @@ def simulate_routing(
     seed: int = 0,
 ) -> simulation.Simulation:
     """Replay the crowd's recorded answers under each approach, with `gold` as the expert."""
-    references = _references(crowd, gold)
+    references = matched_references(crowd, gold)
     return simulation.simulate(
         crowd, references, expert_share=expert_share, crowd_price=crowd_price, expert_price=expert_price, seed=seed
     )
-
-
-def _references(items: Sequence[Item], gold: Sequence[Item]) -> list[Annotation | None]:
-    references = references_for(items, gold)
-    matched = sum(reference is not None for reference in references)
-    if gold and not matched:
-        raise CrowdspanError(
-            f"none of the {counted(len(gold), 'reference item')} is among the crowd's items; "
-            "they must have the same text, predicate and question"
-        )
-    if matched < len(gold):
-        notices.warning("not used: %s that the input does not hold", counted(len(gold) - matched, "reference item"))
-    return references
 
 
 def _with_expert(item: Item, reference: Annotation | None) -> Item:

@@ -41,6 +41,11 @@ def labelling(item: Item) -> Annotation | None:
     return item.expert_answer or item.accepted or (answers[-1] if answers else None)
 
 
+def roleset_of(item: Item) -> str | None:
+    annotation = labelling(item)
+    return annotation.roleset if annotation else None
+
+
 def join_continuations(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Join each C- piece to the nearest argument of its role before it. A piece with none stays as it is."""
     joined: list[Span] = []

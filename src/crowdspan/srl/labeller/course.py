@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from crowdspan.corpus import Item, Span
-from crowdspan.formats.propositions.sentences import VERB, labelling, split_continuations
+from crowdspan.formats.propositions.sentences import VERB, labelling, roleset_of, split_continuations
 from crowdspan.sequence.tags import TaggingLosses
 from crowdspan.srl.labeller.model import Labeller
 from crowdspan.srl.labeller.sentences import Sentence
@@ -40,11 +40,6 @@ def argument_pieces(item: Item) -> tuple[Span, ...]:
 def predicates_of(sentence: Sentence) -> dict[int, Item]:
     positions = ((sentence.position_of(item.predicate), item) for item in sentence.items if item.predicate)
     return {position: item for position, item in positions if position is not None}
-
-
-def roleset_of(item: Item) -> str | None:
-    annotation = labelling(item)
-    return annotation.roleset if annotation else None
 
 
 class RoleCourse:

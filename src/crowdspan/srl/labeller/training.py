@@ -8,19 +8,18 @@ import torch
 
 from crowdspan.corpus import Item
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
+from crowdspan.formats.propositions.sentences import roleset_of
 from crowdspan.srl.frames import Frames
-from crowdspan.srl.labeller.course import RoleCourse, argument_pieces, predicates_of, roleset_of
+from crowdspan.srl.labeller.course import RoleCourse, argument_pieces, predicates_of
 from crowdspan.srl.labeller.lexicon import Lexicon
 from crowdspan.srl.labeller.model import KIND, Description, Labeller
 from crowdspan.srl.labeller.sentences import Sentence, read_sentences
-from crowdspan.tagger import storage
 from crowdspan.tagger.hardware import Hardware
 from crowdspan.tagger.pieces import Splitter
 from crowdspan.tagger.pretrained import encoder_for, load_pretrained
-from crowdspan.tagger.selection import DEFAULT_CUTOFF
 from crowdspan.tagger.settings import Settings
 from crowdspan.tagger.trainer import Trainer
-from crowdspan.tagger.training import fingerprint, held_out_documents
+from crowdspan.tagger.training import held_out_documents
 
 
 def train_labeller(
@@ -53,12 +52,11 @@ def train_labeller(
     labeller = Labeller(description, _lexicon(sentences, frames), pretrained, hardware)
     predicates = counted(sum(item.predicate is not None for item in items), "predicate")
     notices.info("Training on %s in %s, on %s", predicates, counted(len(sentences), "sentence"), hardware)
-    storage.claim_folder(folder, KIND)
     trainer = Trainer(RoleCourse(labeller, sentences, read_sentences(dev, splitter)), settings, hardware, seed=seed)
     facts = (description, pretrained.signature, seed, labeller.lexicon.senses, *items, *dev)
-    history = trainer.run(folder, fingerprint(facts), resume=resume)
+    history = trainer.run(folder, KIND, facts, resume=resume)
 
-    labeller.description = replace(description, cutoff=history.best.cutoff if history.best else DEFAULT_CUTOFF)
+    labeller.description = replace(description, cutoff=history.cutoff)
     if trainer.ranks.leads:
         labeller.save(folder, {"sentences": len(sentences), "seed": seed, "epochs": history.epochs})
         notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, labeller.description.cutoff)
