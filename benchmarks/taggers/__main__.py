@@ -1,7 +1,7 @@
-"""Run a tagger protocol over methods and seeds, and rewrite the manual's tables from all recorded runs.
+"""Run a tagger protocol over methods and seeds, and rewrite the manual's tables and figures from all recorded runs.
 
 Finished runs are skipped and an interrupted one goes on from its checkpoint, so the same command can be repeated.
-With no --methods it only writes the tables.
+With no --methods it only rewrites the page.
 """
 
 import argparse
@@ -10,8 +10,11 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.taggers.protocols import PROTOCOLS
+from benchmarks.taggers.records import comparison_in, read_records
 from benchmarks.taggers.runs import System, run
-from benchmarks.taggers.tables import rewrite_tables
+from benchmarks.taggers.shared_layers import sharing_frozen_layers
+from benchmarks.taggers.side_by_side import write_side_by_side
+from benchmarks.taggers.tables import rewrite_page
 from crowdspan.cli.training_options import settings_from
 from crowdspan.errors import CrowdspanError, notices
 from crowdspan.tagger.settings import METHODS, PRESETS
@@ -29,7 +32,7 @@ def main() -> None:
     parser.add_argument("--set", action="append", metavar="NAME=VALUE", help="change a setting, as in a sweep")
     parser.add_argument("--no-dev", action="store_true", help="select on held-out crowd items")
     parser.add_argument("--expert-share", type=float, default=0.0, help="of training items, given as --gold")
-    parser.add_argument("--each-annotator", action="store_true", help="also predict as every annotator (slow)")
+    parser.add_argument("--each-annotator", type=int, default=0, metavar="N", help="test items a fold to tag as each")
     parser.add_argument("--work", type=Path, default=ROOT / "build/taggers", help="for models and predictions")
     parser.add_argument("--results", type=Path, default=ROOT / "benchmarks/results/taggers")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks/taggers.md")
@@ -37,16 +40,22 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     notices.setLevel(logging.INFO)
 
-    for seed, method in product(options.seeds, options.methods):
-        system = System(
-            method, options.preset, settings_from(options.set, None), not options.no_dev, options.expert_share
-        )
-        record = options.results / options.protocol / f"{system.name(seed)}.json"
-        if not record.exists():
-            work = options.work / options.protocol / system.name(seed)
-            protocol = PROTOCOLS[options.protocol](options.data)
-            run(protocol, system, seed, work, record, each_annotator=options.each_annotator)
-    rewrite_tables(options.results, options.page)
+    if options.methods:
+        _run_all(options)
+    rewrite_page(options.results, options.page)
+
+
+def _run_all(options: argparse.Namespace) -> None:
+    protocol = PROTOCOLS[options.protocol](options.data)
+    work, results = options.work / options.protocol, options.results / options.protocol
+    changes = settings_from(options.set, None)
+    with sharing_frozen_layers(work):
+        for seed, method in product(options.seeds, options.methods):
+            system = System(method, options.preset, changes, not options.no_dev, options.expert_share)
+            record = results / f"{system.name(seed)}.json"
+            if not record.exists():
+                run(protocol, system, seed, work / system.name(seed), record, each_annotator=options.each_annotator)
+    write_side_by_side(protocol, comparison_in(read_records(results)), work)
 
 
 if __name__ == "__main__":

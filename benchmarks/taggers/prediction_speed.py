@@ -1,75 +1,52 @@
-"""Time `predict` beside transformers' pipeline and ONNX Runtime in int8, in one run, on the OEI test sentences.
+"""Time `predict` beside transformers' pipeline, ONNX Runtime and OpenVINO, in one run, on the OEI test sentences.
 
 python -m benchmarks.taggers.prediction_speed --data DIR --model FOLD_0_MODEL
 
-The peers have the same encoder under a linear head, and so do less than crowdspan. Needs onnx and onnxruntime.
+It needs the dependency group `benchmarks`.
 """
 
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import torch
-import transformers
-from onnxruntime.quantization import quantize_dynamic
-from onnxruntime.transformers.optimizer import optimize_model
 
+from benchmarks.taggers import peers
 from benchmarks.taggers.protocols import oei_two_fold
-from crowdspan import load
+from crowdspan import Tagger, load
 from crowdspan.metrics.scores import exact_f1
-
-BATCH = 32
-_ONNX_BATCH = 16
-Run = Callable[[Sequence[str]], object]
+from crowdspan.tagger.hardware import choose_hardware, prediction_hardware
 
 
-def pipeline(encoder: str) -> Run:
-    model = transformers.AutoModelForTokenClassification.from_pretrained(encoder, num_labels=5)
-    tag = transformers.pipeline("token-classification", model, tokenizer=encoder, aggregation_strategy="simple")
-    return lambda texts: tag(list(texts), batch_size=BATCH)
-
-
-def onnx_int8(encoder: str, folder: Path) -> Run:
-    """Fused, dynamically quantised, and given batches sorted by length. It stops at the tags, and builds no spans."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
-    model = transformers.AutoModelForTokenClassification.from_pretrained(
-        encoder, num_labels=5, attn_implementation="eager", return_dict=False
-    )
-    names, example = ["input_ids", "attention_mask"], tokenizer(["你好", "今天很好"], padding=True, return_tensors="pt")
-    axes = {name: {0: "batch", 1: "length"} for name in names}
-    inputs = tuple(example[name] for name in names)
-    torch.onnx.export(model.eval(), inputs, folder / "plain.onnx", input_names=names, dynamic_axes=axes, dynamo=False)
-    heads, size = model.config.num_attention_heads, model.config.hidden_size
-    fused = optimize_model(str(folder / "plain.onnx"), "bert", heads, size, opt_level=0)
-    fused.save_model_to_file(str(folder / "fused.onnx"))
-    options = {"DefaultTensorType": 1}
-    quantize_dynamic(folder / "fused.onnx", folder / "int8.onnx", per_channel=True, extra_options=options)
-    onnxruntime.disable_telemetry_events()
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = torch.get_num_threads()
-    session = onnxruntime.InferenceSession(folder / "int8.onnx", settings)
-
-    def run(texts: Sequence[str]) -> object:
-        rows = sorted(tokenizer(list(texts))["input_ids"], key=len)
-        tags = []
-        for start in range(0, len(rows), _ONNX_BATCH):
-            batch = tokenizer.pad({"input_ids": rows[start : start + _ONNX_BATCH]}, return_tensors="np")
-            tags.append(session.run(None, {name: batch[name].astype(np.int64) for name in names})[0].argmax(2))
-        return tags
-
-    return run
-
-
-def timed(run: Run, texts: Sequence[str]) -> tuple[float, object]:
+def timed(run: peers.Run, texts: Sequence[str]) -> tuple[float, object]:
     """Sentences a second after a warm-up, and the result."""
     run(texts[:4])
     started = time.perf_counter()
     result = run(texts)
     return len(texts) / (time.perf_counter() - started), result
+
+
+def precisions() -> list[str]:
+    """Those that this processor has. Emulated bfloat16 would take most of the run."""
+    native = ["bfloat16"] * (choose_hardware("cpu").dtype == torch.bfloat16)
+    return ["float32", *native, *["int8"] * prediction_hardware("cpu").int8]
+
+
+def peak(tagger: Tagger) -> float:
+    """The best GFLOP/s of one of the encoder's large products, alone and with its input ready."""
+    linear, config = tagger.network.encoder.layers[0].narrow, tagger.pretrained.model.config
+    values = torch.ones(2048, config.intermediate_size, dtype=torch.uint8 if tagger.hardware.int8 else None)
+    product = linear.product.of_integers if tagger.hardware.int8 else linear
+    values = values if tagger.hardware.int8 else values.to(tagger.hardware.dtype)
+    seconds = []
+    for _ in range(10):
+        started = time.perf_counter()
+        product(values)
+        seconds.append(time.perf_counter() - started)
+    return 2 * values.numel() * config.hidden_size / min(seconds) / 1e9
 
 
 def main() -> None:
@@ -78,26 +55,32 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, help="trained on fold 0 of the two-fold protocol")
     arguments = parser.parse_args()
     protocol = oei_two_fold(arguments.data)
-    gold = protocol.folds[0].test
-    texts = [item.text for item in gold]
+    fold = protocol.folds[0]
+    texts = [item.text for item in fold.test]
 
-    rows = [("transformers' pipeline, float32", timed(pipeline(protocol.encoder), texts)[0], "")]
+    rows = [("transformers' pipeline", "float32", timed(peers.pipeline(protocol.encoder), texts)[0], "")]
     with tempfile.TemporaryDirectory() as folder:
-        rows.append(("ONNX Runtime, int8", timed(onnx_int8(protocol.encoder, Path(folder)), texts)[0], ""))
-    for precision in ("float32", "bfloat16", "int8"):
+        exported = peers.Exported(protocol.encoder, Path(folder))
+        rows.append(("ONNX Runtime", "int8", timed(exported.on_onnx_runtime(), texts)[0], ""))
+        rows.append(("OpenVINO", "int8", timed(exported.on_openvino([i.text for i in fold.dev[:16]]), texts)[0], ""))
+    peaks = {}
+    for precision in precisions():
         tagger = load(arguments.model, device="cpu", precision=precision)
         pace, found = timed(tagger.predict, texts)
-        f1 = exact_f1((ours.spans, theirs.spans) for ours, theirs in zip(found, gold, strict=True))
-        rows.append((f"crowdspan, {precision}", pace, f"{100 * f1:.2f}"))
+        f1 = exact_f1((ours.spans, theirs.spans) for ours, theirs in zip(found, fold.test, strict=True))
+        rows.append(("crowdspan", precision, pace, f"{100 * f1:.2f}"))
+        peaks[precision] = peak(tagger)
 
     config = tagger.pretrained.model.config
-    pieces = np.mean([sum(len(window.ids) for window in text.windows) for text in tagger.splitter.split(gold)])
+    pieces = np.mean([sum(len(window.ids) for window in text.windows) for text in tagger.splitter.split(fold.test)])
     layer = 2 * config.hidden_size * (4 * config.hidden_size + 2 * config.intermediate_size)
     work = pieces * config.num_hidden_layers * layer / 1e9
-    print(f"{len(texts):,} sentences of {pieces:.1f} pieces, {torch.get_num_threads()} threads\n")
-    print("| | sentences a second | times the pipeline | encoder GFLOP/s | exact F1 |\n|---|---|---|---|---|")
-    for name, pace, f1 in rows:
-        print(f"| {name} | {pace:.1f} | {pace / rows[0][1]:.1f} | {pace * work:.0f} | {f1} |")
+    print(f"{len(texts):,} sentences of {pieces:.1f} pieces, {torch.get_num_threads()} threads")
+    print("Peak GFLOP/s:", ", ".join(f"{rate:.0f} in {precision}" for precision, rate in peaks.items()), "\n")
+    print("| | sentences a second | times the pipeline | share of the peak | exact F1 |\n|---|---|---|---|---|")
+    for name, precision, pace, f1 in rows:
+        share = f"{pace * work / peaks[precision]:.0%}" if precision in peaks else ""
+        print(f"| {name}, {precision} | {pace:.1f} | {pace / rows[0][2]:.1f} | {share} | {f1} |")
 
 
 if __name__ == "__main__":

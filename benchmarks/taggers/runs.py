@@ -13,6 +13,7 @@ from crowdspan import Item, load, train, write
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import Score, exact_f1, score_spans
 from crowdspan.tagger.model import Tagger
+from crowdspan.tagger.pieces import Pieces
 from crowdspan.workflows.evaluate import evaluate
 
 DECODERS = ("expected-f1", "viterbi")
@@ -38,23 +39,29 @@ class System:
         return f"{self.method},{self.variant},seed={seed}"
 
 
-def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path, *, each_annotator: bool) -> None:
-    """Train what is not yet trained under `work`, and write the scores to `record`."""
+def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path, *, each_annotator: int) -> None:
+    """Train what is not yet trained under `work`, and write the scores to `record`.
+
+    `each_annotator` is how many of each fold's test items to predict as every annotator.
+    """
     folders = [work / f"fold-{number}" for number in range(len(protocol.folds))]
-    seconds = [_trained(protocol, fold, system, seed, f) for fold, f in zip(protocol.folds, folders, strict=True)]
+    notes = [_trained(protocol, fold, system, seed, f) for fold, f in zip(protocol.folds, folders, strict=True)]
     found: dict[str, list[Item]] = {decoder: [] for decoder in DECODERS}
     crowd_score, annotators = Score(), {}
-    for fold, folder in zip(protocol.folds, folders, strict=True):
+    for fold, folder, note in zip(protocol.folds, folders, notes, strict=True):
         # Training's own precision, so that methods are compared without int8's rounding.
-        tagger = load(folder, precision=json.loads((folder / "run.json").read_text())["precision"])
-        scored = tagger.score(tagger.splitter.split(fold.test), tagger.blend())
+        tagger = load(folder, precision=note["precision"])
+        texts = tagger.splitter.split(fold.test)
+        tagger.frozen.keep((w for text in texts for w in text.windows), tagger.description.settings.cache_megabytes)
+        scored = tagger.score(texts, tagger.blend())
         answers = dict(zip(DECODERS, (scored.answers(tagger.description.cutoff), scored.best_paths()), strict=True))
         for decoder, spans in answers.items():
             found[decoder] += [_answered(item, own) for item, own in zip(fold.test, spans, strict=True)]
-        crowd_score += sum(_against_the_crowd(tagger, fold, answers["viterbi"]), Score())
-        for name in tagger.annotators if each_annotator else ():
-            pairs = zip(tagger.annotate(fold.test, annotator=name, decoder="viterbi"), fold.test, strict=True)
-            annotators.setdefault(name, []).extend((ours.spans, theirs.spans) for ours, theirs in pairs)
+        crowd_score += sum(_against_the_crowd(tagger, fold, texts, answers["viterbi"]), Score())
+        sample = range(min(each_annotator, len(texts)))
+        for name in (None, *tagger.annotators) if sample and tagger.annotators else ():
+            paths = tagger.score([texts[position] for position in sample], tagger.blend(name)).best_paths()
+            annotators.setdefault(name, []).extend(zip(paths, (fold.test[at].spans for at in sample), strict=True))
 
     gold = [item for fold in protocol.folds for item in fold.test]
     headline = [item for item in gold if item.id not in protocol.selecting]
@@ -64,12 +71,11 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
         "seed": seed,
         "encoder": manifests[0]["encoder"],
         "settings": manifests[0]["settings"],
-        "folds": [
-            {**m["training"], "cutoff": m["cutoff"], "cpu_seconds": s} for m, s in zip(manifests, seconds, strict=True)
-        ],
+        "folds": [{**m["training"], "cutoff": m["cutoff"], **note} for m, note in zip(manifests, notes, strict=True)],
         "decoders": {decoder: _scores(items, headline, gold) for decoder, items in found.items()},
         "against_the_crowd": crowd_score.as_json() if crowd_score.reference else None,
-        "as_annotator": {name: exact_f1(pairs) for name, pairs in annotators.items()},
+        "as_annotator": {name: exact_f1(pairs) for name, pairs in annotators.items() if name is not None},
+        "as_expert": {"items": len(annotators[None]), "f1": exact_f1(annotators[None])} if annotators else None,
     }
     for decoder, items in found.items():
         write(items, work / f"{decoder}.jsonl")
@@ -79,8 +85,8 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
         )
 
 
-def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: Path) -> int:
-    """The processor seconds that training took; after an interruption, only those since."""
+def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: Path) -> dict[str, Any]:
+    """Training's precision, and the processor seconds it took; after an interruption, only those since."""
     note = folder / "run.json"
     if not note.exists():
         started = time.process_time()
@@ -98,7 +104,7 @@ def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: 
         )
         precision = str(tagger.hardware.dtype).removeprefix("torch.")
         note.write_text(json.dumps({"cpu_seconds": round(time.process_time() - started), "precision": precision}))
-    return json.loads(note.read_text())["cpu_seconds"]
+    return json.loads(note.read_text())
 
 
 def _answered(item: Item, spans: Any) -> Item:
@@ -118,14 +124,14 @@ def _scores(found: Sequence[Item], headline: Sequence[Item], gold: Sequence[Item
     }
 
 
-def _against_the_crowd(tagger: Tagger, fold: Fold, own: Sequence[Any]) -> Iterator[Score]:
+def _against_the_crowd(tagger: Tagger, fold: Fold, texts: Sequence[Pieces], own: Sequence[Any]) -> Iterator[Score]:
     """The paper's Table 4: each crowd answer is a reference, predicted as its annotator where the model can."""
-    by_annotator: dict[str, list[tuple[Item, Any, Any]]] = {}
-    for item, spans in zip(fold.crowd_test, own, strict=bool(fold.crowd_test)):
+    by_annotator: dict[str, list[tuple[Pieces, Any, Any]]] = {}
+    for item, text, spans in zip(fold.crowd_test, texts, own, strict=bool(fold.crowd_test)):
         for answer in item.answers("crowd"):
-            by_annotator.setdefault(answer.annotator, []).append((item, answer.spans, spans))
+            by_annotator.setdefault(answer.annotator, []).append((text, answer.spans, spans))
     for name, rows in by_annotator.items():
-        items, references, predicted = zip(*rows, strict=True)
+        seen, references, predicted = zip(*rows, strict=True)
         if name in tagger.annotators:
-            predicted = [item.spans for item in tagger.annotate(items, annotator=name, decoder="viterbi")]
+            predicted = tagger.score(seen, tagger.blend(name)).best_paths()
         yield from map(score_spans, predicted, references)

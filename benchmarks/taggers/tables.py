@@ -1,119 +1,142 @@
-"""The manual's tables, from the recorded runs."""
+"""The manual's tables, from the recorded runs. Each stands between two markers, as in `<!-- ner methods -->`."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-from benchmarks.taggers.runs import DECODERS, System
-from crowdspan.metrics.scores import MEASURES, Score
-from crowdspan.metrics.significance import paired_bootstrap, paired_t_test
+from benchmarks.taggers import published
+from benchmarks.taggers.figures import draw_breakdowns
+from benchmarks.taggers.records import Record, comparison_in, read_records
+from benchmarks.taggers.runs import DECODERS
+from crowdspan.files import whole_file
+from crowdspan.metrics.scores import MEASURES
 from crowdspan.tagger.settings import METHODS
 
-Run = dict[str, Any]
-Systems = dict[tuple[str, str], list[Run]]
-SEEDS_FOR_T_TEST = 5
-_DEFAULT = ("auto", "auto")
+_DECODER_TITLES = {"expected-f1": "Decoded for expected F1:", "viterbi": "Decoded by Viterbi, as in the paper:"}
 
 
-def rewrite_tables(results: Path, page: Path) -> None:
-    """Replace what stands between each protocol's two markers in `page`."""
-    text = page.read_text(encoding="utf-8")
+def rewrite_page(results: Path, page: Path) -> None:
+    """A part whose markers `page` lacks is added at its end."""
+    text = page.read_text(encoding="utf-8") if page.exists() else ""
     for folder in sorted(results.iterdir()):
-        opening, closing = f"<!-- {folder.name} -->", f"<!-- /{folder.name} -->"
-        body = "\n\n".join(_tables(_systems(folder)))
-        if opening not in text:
-            text += f"\n## {folder.name}\n\n{opening}{closing}\n"
-        text = f"{text.partition(opening)[0]}{opening}\n{body}\n{closing}{text.partition(closing)[2]}"
-    page.write_text(text, encoding="utf-8")
+        if not (records := read_records(folder)):
+            continue
+        compared = comparison_in(records)
+        parts = {
+            "methods": _methods(compared, published.AGAINST_EXPERTS[folder.name]),
+            "variants": _variants([record for record in records if record not in compared], compared),
+        }
+        if folder.name.startswith("oei"):
+            figure = f"{folder.name}.svg"
+            draw_breakdowns(compared, page.parent / figure)
+            parts["breakdowns"] = f"![Exact F1 by span length, and by opinions in the sentence]({figure})"
+            parts |= {"crowd": _against_the_crowd(compared), "annotators": _as_annotators(compared)}
+        for name, body in parts.items():
+            text = _with_part(text, f"{folder.name} {name}", body)
+    with whole_file(page) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
-def _systems(folder: Path) -> Systems:
-    systems = defaultdict(list)
-    for path in sorted(folder.glob("*.json")):
-        run = json.loads(path.read_text())
-        systems[run["system"]["method"], System(**run["system"]).variant].append(run)
-    return dict(sorted(systems.items(), key=lambda pair: (METHODS.index(pair[0][0]), pair[0][1])))
+def _with_part(text: str, name: str, body: str) -> str:
+    opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
+    if opening not in text:
+        return f"{text}\n{opening}\n{body}\n{closing}\n" if body else text
+    return f"{text.partition(opening)[0]}{opening}\n{body}\n{closing}{text.partition(closing)[2]}"
 
 
-def _tables(systems: Systems) -> Iterator[str]:
-    yield _table(
-        [
-            "method",
-            "preset",
-            "seeds",
-            "decoder",
-            "P",
-            "R",
-            "exact F1",
-            "proportional F1",
-            "binary F1",
-            "F1, all items",
-            "p",
-        ],
-        (
+def _methods(records: Sequence[Record], theirs: dict[str, float]) -> str:
+    """The paper's Table 3, once for each decoder."""
+    default = next((record for record in records if record.system.method == "auto"), None)
+    header = ["method", "seeds", "P", "R", "exact F1", "range", "against `auto`", "proportional", "binary", "all items"]
+    parts = []
+    for decoder in DECODERS:
+        rows = [
             [
-                *(f"`{name}`" for name in key),
-                len(runs),
-                decoder,
-                *(_median(runs, "decoders", decoder, "exact", part) for part in ("precision", "recall")),
-                *(_median(runs, "decoders", decoder, measure, "f1") for measure in MEASURES),
-                _median(runs, "decoders", decoder, "all_items_f1"),
-                _significance(runs, systems.get(_DEFAULT), decoder),
+                f"`{record.system.method}`",
+                len(record.runs),
+                *(_percent(record.median("decoders", decoder, "exact", part)) for part in ("precision", "recall")),
+                f"**{_percent(record.median('decoders', decoder, 'exact', 'f1'))}**",
+                _range(record.values("decoders", decoder, "exact", "f1")),
+                _lead(record, default, decoder),
+                *(_percent(record.median("decoders", decoder, measure, "f1")) for measure in MEASURES[1:]),
+                _percent(record.median("decoders", decoder, "all_items_f1")),
+                theirs.get(record.system.method, "") if decoder == "viterbi" else f"{record.cpu_minutes:.0f}",
             ]
-            for key, runs in systems.items()
-            for decoder in DECODERS
-        ),
-    )
-    first = next(iter(systems.values()))[0]
-    for name, title in (("length", "span length"), ("count", "spans in the sentence")):
-        groups = list(first["decoders"][DECODERS[0]][name])
-        yield f"Exact F1 by {title}:"
-        yield _by_system(systems, groups, lambda runs, g, n=name: _median(runs, "decoders", DECODERS[0], n, g))
-    if first["against_the_crowd"]:
-        yield "Against the crowd's own answers to the test sentences, by Viterbi:"
-        yield _by_system(systems, ["precision", "recall", "f1"], lambda runs, p: _median(runs, "against_the_crowd", p))
-    if imitating := {key: runs[0]["as_annotator"] for key, runs in systems.items() if runs[0]["as_annotator"]}:
-        names = sorted({name for scores in imitating.values() for name in scores}, key=lambda name: (len(name), name))
-        yield "Exact F1 against the experts with each annotator as the predictor, by Viterbi:"
-        rows = ([name, *(_median([scores], name) for scores in imitating.values())] for name in names)
-        yield _table(["annotator", *map(" ".join, imitating)], rows)
-    done = {method for method, _ in systems}
+            for record in records
+        ]
+        last = "published" if decoder == "viterbi" else "CPU minutes"
+        parts += [_DECODER_TITLES[decoder], _table([*header, last], rows)]
+    done = {record.system.method for record in records}
     if missing := [f"`{method}`" for method in METHODS if method not in done]:
-        yield f"Not run on this protocol: {', '.join(missing)}."
+        parts.append(f"Not run: {', '.join(missing)}.")
+    return "\n\n".join(parts)
 
 
-def _by_system(systems: Systems, columns: Sequence[str], cell: Callable[[list[Run], str], str]) -> str:
-    rows = ([*(f"`{name}`" for name in key), *(cell(runs, c) for c in columns)] for key, runs in systems.items())
-    return _table(["method", "preset", *columns], rows)
+def _variants(records: Sequence[Record], compared: Sequence[Record]) -> str:
+    """The paper's Table 5, and every other change from the compared settings."""
+    plain = {record.system.method: record for record in compared}
+    rows = (
+        [
+            f"`{record.system.method}`",
+            f"`{record.system.variant}`",
+            len(record.runs),
+            _percent(record.selection_f1) if record.system.uses_dev else "",
+            *(_percent(record.median("decoders", decoder, "exact", "f1")) for decoder in DECODERS),
+            _lead(record, plain.get(record.system.method), DECODERS[0]),
+        ]
+        for record in records
+    )
+    return _table(["method", "variant", "seeds", "selection F1", "exact F1", "by Viterbi", "change"], rows)
 
 
-def _median(runs: Sequence[Run], *path: str) -> str:
-    values: list[Any] = list(runs)
-    for key in path:
-        values = [value[key] for value in values if value.get(key) is not None]
-    return f"{100 * median(values):.1f}" if values else ""
+def _against_the_crowd(records: Sequence[Record]) -> str:
+    """The paper's Table 4."""
+    rows = (
+        [
+            f"`{record.system.method}`",
+            *(_percent(record.median("against_the_crowd", part)) for part in ("precision", "recall", "f1")),
+            published.AGAINST_THE_CROWD.get(record.system.method, ""),
+        ]
+        for record in records
+    )
+    return _table(["method", "P", "R", "exact F1", "published"], rows)
 
 
-def _significance(runs: Sequence[Run], default: Sequence[Run] | None, decoder: str) -> str:
-    """Against the default: a paired t-test over five shared seeds, or else a bootstrap over the median runs' items."""
-    if default is None or runs is default:
+def _as_annotators(records: Sequence[Record]) -> str:
+    """The paper's Table 7, in summary; the records have each annotator's figure."""
+    rows = []
+    for record in records:
+        for run in [run for run in record.runs.values() if run["as_annotator"]][:1]:
+            scores, expert = sorted(run["as_annotator"].values()), run["as_expert"]
+            rows.append(
+                [
+                    f"`{record.system.method}`",
+                    expert["items"],
+                    *map(_percent, (scores[0], median(scores), scores[-1], expert["f1"])),
+                    f"{sum(score > expert['f1'] for score in scores)} of {len(scores)}",
+                    ", ".join(map(str, published.AS_ANNOTATORS.get(record.system.method, ()))),
+                ]
+            )
+    header = ["method", "sentences", "worst", "median", "best", "expert", "above the expert"]
+    return _table([*header, "published: worst, best, expert"], rows)
+
+
+def _lead(record: Record, other: Record | None, decoder: str) -> str:
+    lead = None if other is None or other is record else record.lead_over(other, decoder)
+    if lead is None:
         return ""
-    ours, theirs = ({run["seed"]: run["decoders"][decoder] for run in side} for side in (runs, default))
-    if len(seeds := sorted(ours.keys() & theirs.keys())) >= SEEDS_FOR_T_TEST:
-        difference = paired_t_test(*([side[seed]["exact"]["f1"] for seed in seeds] for side in (ours, theirs)))
-    else:
-        difference = paired_bootstrap(*(_median_run_items(list(side.values())) for side in (ours, theirs)))
-    return "" if difference is None else "<0.001" if difference.p_value < 0.001 else f"{difference.p_value:.3f}"
+    return f"{100 * lead.value:+.1f} (p {'< 0.001' if lead.p_value < 0.001 else f'= {lead.p_value:.3f}'})"
 
 
-def _median_run_items(runs: list[Run]) -> list[Score]:
-    middle = sorted(runs, key=lambda run: run["exact"]["f1"])[(len(runs) - 1) // 2]
-    counts = (map(int, item.split(",")) for item in middle["items"].split())
-    return [Score(right, predicted, right, reference) for right, predicted, reference in counts]
+def _range(values: Sequence[float]) -> str:
+    return f"{_percent(min(values))} to {_percent(max(values))}" if len(values) > 1 else ""
+
+
+def _percent(value: float | None) -> str:
+    return "" if value is None else f"{100 * value:.1f}"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows))
+    body = list(rows)
+    lines = ("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *body))
+    return "\n".join(lines) if body else ""

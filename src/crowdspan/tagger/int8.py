@@ -36,7 +36,9 @@ class _Product(nn.Module):
         self._then: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
 
     def forward(self, scaled: Tensor) -> Tensor:
-        unsigned = scaled.round_().add_(self._zero).to(torch.uint8)
+        return self.of_integers(scaled.round_().add_(self._zero).to(torch.uint8))
+
+    def of_integers(self, unsigned: Tensor) -> Tensor:
         output: Tensor = torch.ops.onednn.qlinear_pointwise(
             unsigned, 1.0, 0, self._packed, self._scales, self._zeros, self._bias, 1.0, 0, self._dtype, *self._then
         )

@@ -1,0 +1,37 @@
+"""The paper's Figures 4 and 5: exact F1 by span length, and by opinions in the sentence."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.taggers.records import Record
+from benchmarks.taggers.runs import DECODERS
+
+# The four that the paper draws, and the default.
+_DRAWN = ("all", "lstm-crowd", "adapter", "mixup", "auto")
+_PANELS = {"length": "tokens in the span", "count": "opinions in the sentence"}
+# A fixed salt and no date, so that the same records give the same file.
+_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "crowdspan", "font.family": "sans-serif", "font.size": 9}
+
+
+def draw_breakdowns(records: Sequence[Record], path: Path) -> None:
+    drawn = [record for method in _DRAWN for record in records if record.system.method == method] or list(records)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(9, 3), layout="constrained")
+        panels = figure.subplots(1, 2, sharey=True, width_ratios=(5, 3))
+        for axes, (name, title) in zip(panels, _PANELS.items(), strict=True):
+            groups = list(drawn[0].values("decoders", DECODERS[0], name)[0])
+            places, width = np.arange(len(groups)), 0.8 / len(drawn)
+            for position, record in enumerate(drawn):
+                heights = [100 * (record.median("decoders", DECODERS[0], name, group) or 0.0) for group in groups]
+                axes.bar(places + (position + 0.5) * width - 0.4, heights, width, label=record.system.method)
+            axes.set_xticks(places, [group.replace(", ", ",\n") for group in groups])
+            axes.set(xlabel=title, axisbelow=True)
+            axes.grid(axis="y", color="0.9")
+            axes.spines[["top", "right"]].set_visible(False)
+        panels[0].set_ylabel("exact F1")
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False)
+        figure.savefig(path, metadata={"Date": None, "Creator": None} if path.suffix == ".svg" else None)

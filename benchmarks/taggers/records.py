@@ -1,0 +1,76 @@
+"""The recorded runs of a protocol, gathered by system, with their medians and significance."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.taggers.runs import System
+from crowdspan.metrics.scores import Score
+from crowdspan.metrics.significance import Difference, paired_bootstrap, paired_t_test
+from crowdspan.tagger.settings import METHODS
+
+Run = dict[str, Any]
+SEEDS_FOR_T_TEST = 5
+
+
+@dataclass(frozen=True)
+class Record:
+    """One system's runs, by seed."""
+
+    system: System
+    runs: dict[int, Run]
+
+    def values(self, *path: str) -> list[Any]:
+        values: list[Any] = list(self.runs.values())
+        for key in path:
+            values = [value[key] for value in values if value.get(key) is not None]
+        return values
+
+    def median(self, *path: str) -> float | None:
+        values = self.values(*path)
+        return median(values) if values else None
+
+    @property
+    def selection_f1(self) -> float:
+        """The kept epoch's, averaged over the folds."""
+        return median(
+            sum(max(epoch["f1"] or 0.0 for epoch in fold["epochs"]) for fold in folds) / len(folds)
+            for folds in self.values("folds")
+        )
+
+    @property
+    def cpu_minutes(self) -> float:
+        return median(sum(fold["cpu_seconds"] for fold in folds) / 60 for folds in self.values("folds"))
+
+    def lead_over(self, other: "Record", decoder: str) -> Difference | None:
+        """In exact F1, on the seeds that both have: a paired t-test over five, else a bootstrap of the median runs."""
+        seeds = sorted(self.runs.keys() & other.runs.keys())
+        sides = [[side.runs[seed]["decoders"][decoder] for seed in seeds] for side in (self, other)]
+        if len(seeds) >= SEEDS_FOR_T_TEST:
+            return paired_t_test(*([run["exact"]["f1"] for run in side] for side in sides))
+        return paired_bootstrap(*map(_median_run_items, sides)) if seeds else None
+
+
+def read_records(folder: Path) -> list[Record]:
+    """In the order of the methods, each without changes before its variants."""
+    runs = defaultdict(dict)
+    for path in sorted(folder.glob("*.json")):
+        run = json.loads(path.read_text())
+        runs[METHODS.index(run["system"]["method"]), System(**run["system"]).variant][run["seed"]] = run
+    return [Record(System(**next(iter(own.values()))["system"]), own) for _, own in sorted(runs.items())]
+
+
+def comparison_in(records: list[Record]) -> list[Record]:
+    """The systems of the variant that most methods have run with, so that only the method differs."""
+    variants = [record.system.variant for record in records]
+    commonest = max(variants, key=variants.count)
+    return [record for record in records if record.system.variant == commonest]
+
+
+def _median_run_items(runs: list[Run]) -> list[Score]:
+    middle = sorted(runs, key=lambda run: run["exact"]["f1"])[(len(runs) - 1) // 2]
+    counts = (map(int, item.split(",")) for item in middle["items"].split())
+    return [Score(right, predicted, right, reference) for right, predicted, reference in counts]
