@@ -4,19 +4,24 @@ import json
 import random
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from benchmarks.taggers.first_stage import first_stage_from
 from benchmarks.taggers.protocols import Fold, Protocol
 from crowdspan import Item, load, train, write
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import Score, exact_f1, score_spans
 from crowdspan.tagger.model import Tagger
 from crowdspan.tagger.pieces import Pieces
+from crowdspan.tagger.settings import preset_named
+from crowdspan.tagger.storage import CHECKPOINT
 from crowdspan.workflows.evaluate import evaluate
 
 DECODERS = ("expected-f1", "viterbi")
+_NOTE = "run.json"
 
 
 @dataclass(frozen=True)
@@ -80,16 +85,18 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
     for decoder, items in found.items():
         write(items, work / f"{decoder}.jsonl")
     with whole_file(record) as draft:
-        draft.write_text(
-            json.dumps(json.loads(json.dumps(result), parse_float=lambda text: round(float(text), 5))) + "\n"
-        )
+        shortened = json.loads(json.dumps(result), parse_float=lambda text: float(f"{float(text):.6g}"))
+        draft.write_text(json.dumps(shortened) + "\n")
 
 
 def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: Path) -> dict[str, Any]:
     """Training's precision, and the processor seconds it took; after an interruption, only those since."""
-    note = folder / "run.json"
-    if not note.exists():
-        started = time.process_time()
+    note = folder / _NOTE
+    if note.exists():
+        return json.loads(note.read_text())
+    adapter = _first_stage(system, seed, folder)
+    started = time.process_time() - (json.loads((adapter / _NOTE).read_text())["cpu_seconds"] if adapter else 0)
+    with first_stage_from(adapter) if adapter else nullcontext():
         tagger = train(
             fold.gold if system.method == "gold" else fold.crowd,
             folder,
@@ -100,11 +107,21 @@ def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: 
             dev=fold.dev if system.uses_dev else None,
             gold=random.Random(seed).sample(fold.gold, round(system.expert_share * len(fold.gold))),
             seed=seed,
-            resume=(folder / "checkpoint.safetensors").exists(),
+            resume=(folder / CHECKPOINT).exists(),
         )
-        precision = str(tagger.hardware.dtype).removeprefix("torch.")
-        note.write_text(json.dumps({"cpu_seconds": round(time.process_time() - started), "precision": precision}))
-    return json.loads(note.read_text())
+    precision = str(tagger.hardware.dtype).removeprefix("torch.")
+    facts = {"cpu_seconds": round(time.process_time() - started), "precision": precision}
+    note.write_text(json.dumps(facts))
+    return facts
+
+
+def _first_stage(system: System, seed: int, folder: Path) -> Path | None:
+    """The same fold's finished adapter, if `system` is mixup in two stages."""
+    if system.method != "mixup" or preset_named(system.preset).changed(system.changes).mixup_stages != 2:
+        return None
+    shared = {name: value for name, value in system.changes.items() if not name.startswith("mixup_")}
+    adapter = folder.parents[1] / replace(system, method="adapter", changes=shared).name(seed) / folder.name
+    return adapter if (adapter / _NOTE).exists() else None
 
 
 def _answered(item: Item, spans: Any) -> Item:

@@ -132,18 +132,6 @@ def test_mixup_blends_two_annotators_of_one_sentence_in_the_second_stage(crowd, 
             assert row.paths.tolist() == [example.rows[index].paths[0].tolist() for index in row.annotators]
 
 
-def test_sampled_annotators_give_the_same_loss_on_average(crowd, encoder):
-    whole = build(crowd[:6], encoder, "adapter")[1]
-    sampled = build(crowd[:6], encoder, "adapter", sampled_annotators=2)[1]
-    random = np.random.default_rng(0)
-    draws = [sampled.examples(0, random) for _ in range(60)]
-    assert {(len(example.rows), example.weight) for draw in draws for example in draw} == {(2, 3)}
-    with torch.no_grad():
-        losses = [sampled.loss(draw).item() for draw in draws]
-        assert len(set(losses)) > 1
-        assert np.mean(losses) == pytest.approx(whole.loss(whole.examples(0, random)).item(), rel=0.03)
-
-
 def test_batches_hold_every_example_once_with_little_padding(crowd, encoder):
     examples = build(crowd, encoder, "adapter")[1].examples(0, None) * 10
     batches = shuffled_batches(examples, 64, "annotations", np.random.default_rng(0))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
@@ -38,12 +37,9 @@ class TaggerCourse:
         tagger.frozen.keep(windows, self._settings.cache_megabytes)
 
     def examples(self, stage: int, random: np.random.Generator) -> Sequence[Example]:
-        examples = self._examples
         if self._method == "mixup" and stage == self.stages - 1:
-            examples = [with_mixtures(example, self._settings.mixup_alpha, random) for example in examples]
-        if self._settings.sampled_annotators and self.network.condition == "adapter":
-            examples = [with_some_rows(example, self._settings.sampled_annotators, random) for example in examples]
-        return examples
+            return [with_mixtures(example, self._settings.mixup_alpha, random) for example in self._examples]
+        return self._examples
 
     def encoder_rows(self, example: Example) -> int:
         return len(example.rows) if self.network.condition == "adapter" else 1
@@ -104,12 +100,3 @@ def with_mixtures(example: Example, alpha: float, random: np.random.Generator) -
         weights = np.concatenate([share * first.weights, (1 - share) * second.weights], dtype=np.float32)
         mixtures.append(Row(np.concatenate([first.paths, second.paths]), weights, annotators))
     return Example(example.window, (*rows, *mixtures))
-
-
-def with_some_rows(example: Example, count: int, random: np.random.Generator) -> Example:
-    """At most `count` rows, drawn at random and weighted up, so that the loss is the same on average."""
-    if len(example.rows) <= count:
-        return example
-    factor = np.float32(len(example.rows) / count)
-    drawn = (example.rows[position] for position in random.choice(len(example.rows), count, replace=False))
-    return Example(example.window, tuple(replace(row, weights=factor * row.weights) for row in drawn))

@@ -29,7 +29,6 @@ class Settings:
     patience: int = 3
     batch_size: int = 16
     batch_unit: str = "sentences"
-    sampled_annotators: int = 0
     learning_rate: float = 1e-3
     encoder_learning_rate: float = 3e-5
     schedule: str = "linear"
@@ -72,20 +71,12 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "decoder": ("expected-f1", "viterbi"),
     "mixup_stages": (1, 2),
 }
-_MAY_BE_ZERO = {"adapted_layers", "word_dropout", "min_steps", "sampled_annotators", "averaging", "cache_megabytes"}
+_MAY_BE_ZERO = {"adapted_layers", "word_dropout", "min_steps", "averaging", "cache_megabytes"}
 
 PRESETS = {
     "auto": Settings(),
     "fast": Settings(adapted_layers=6),
-    "draft": Settings(
-        adapted_layers=2,
-        lstm_size=128,
-        mlp_size=128,
-        epochs=3,
-        min_steps=240,
-        sampled_annotators=2,
-        learning_rate=3e-3,
-    ),
+    "draft": Settings(adapted_layers=2, lstm_size=128, mlp_size=128, epochs=3, min_steps=240, learning_rate=3e-3),
     # Zhang et al. 2022, section 4.1. It gives no number of epochs: those are from the authors' NER code.
     "paper": Settings(
         lstm_size=400,

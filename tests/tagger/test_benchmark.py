@@ -1,0 +1,82 @@
+"""The benchmark's short cuts change no result, and its tables say what the runs found."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.taggers.protocols import Fold, Protocol
+from benchmarks.taggers.records import Record, read_records
+from benchmarks.taggers.runs import System, run
+from benchmarks.taggers.shared_layers import sharing_frozen_layers
+from benchmarks.taggers.side_by_side import write_side_by_side
+from benchmarks.taggers.tables import rewrite_page
+from crowdspan import evaluate, read
+
+
+@pytest.fixture
+def protocol(crowd, gold, encoder):
+    return Protocol(encoder, [Fold(crowd[:40], gold[:40], gold[40:48], gold[48:], crowd[48:])])
+
+
+@pytest.fixture
+def record(protocol, small, tmp_path):
+    def make(method, place, **changes):
+        system = System(method, "draft", {**small, **changes})
+        path = tmp_path / place / "results/oei-two-fold" / f"{method}-{len(changes)}.json"
+        run(protocol, system, 0, tmp_path / place / system.name(0), path, each_annotator=8)
+        return json.loads(path.read_text())
+
+    return make
+
+
+def test_shared_layers_and_a_reused_first_stage_change_nothing(record, tmp_path, caplog):
+    plain = record("mixup", "plain", mixup_alpha=0.8)
+    with sharing_frozen_layers(tmp_path / "quick"):
+        record("adapter", "quick")
+        caplog.clear()
+        with caplog.at_level("INFO", "crowdspan"):
+            quick = record("mixup", "quick", mixup_alpha=0.8)
+    assert "Stage 2" in caplog.text
+    assert "Stage 1" not in caplog.text
+    assert list(tmp_path.glob("quick/frozen-*"))
+    assert len(plain["folds"][0]["epochs"]) == 16
+    assert (quick["folds"][0]["epochs"], quick["decoders"]) == (plain["folds"][0]["epochs"], plain["decoders"])
+
+
+def test_the_page_is_written_from_the_records(record, protocol, tmp_path):
+    for method in ("auto", "lstm-crowd"):
+        record(method, "runs")
+    record("auto", "runs", finetune=True)
+    page, results = tmp_path / "page.md", tmp_path / "runs/results"
+    page.write_text("Before.\n<!-- oei-two-fold methods -->stale<!-- /oei-two-fold methods -->\nAfter.\n")
+    rewrite_page(results, page)
+    text = page.read_text()
+    rewrite_page(results, page)
+    assert page.read_text() == text
+    assert re.match(r"Before\..*Not run: `gold`.*After\..*finetune=True.*\| `lstm-crowd` \| 8 \|", text, re.DOTALL)
+    assert "stale" not in text
+    assert "lstm-crowd" in (tmp_path / "oei-two-fold.svg").read_text()
+
+    records = read_records(results / "oei-two-fold")
+    found = read(tmp_path / "runs" / records[-1].system.name(0) / "viterbi.jsonl")
+    f1 = evaluate(found, protocol.folds[0].test).scores["exact"].f1
+    assert f1 > 0.5
+    assert f"**{100 * f1:.1f}**" in text
+
+    untrained = record("all", "runs", learning_rate=1e-9)
+    write_side_by_side(
+        protocol, [records[-1], Record(System(**untrained["system"]), {0: untrained})], tmp_path / "runs"
+    )
+    assert re.search(r"reference .*\]POS.*\n  lstm-crowd .*\n  all ", (tmp_path / "runs/side-by-side.txt").read_text())
+
+
+@pytest.mark.parametrize(("seeds", "lead"), [(5, 0.03), (3, 0.5)])
+def test_five_seeds_get_the_t_test_and_fewer_the_bootstrap(seeds, lead):
+    def runs(step, items):
+        return {n: {"decoders": {"viterbi": {"exact": {"f1": step * (n + 1)}, "items": items}}} for n in range(seeds)}
+
+    ours = Record(System("auto", "draft"), runs(0.02, "1,1,1 1,1,1"))
+    theirs = replace(ours, runs=runs(0.01, "1,1,1 0,1,1"))
+    assert ours.lead_over(theirs, "viterbi").value == pytest.approx(lead)
