@@ -20,4 +20,11 @@ crowdspan.write(crowdspan.sample.load().train, "crowd.jsonl")'
 "$python" -m crowdspan report crowd.jsonl -o report.html >/dev/null
 "$python" -m crowdspan project init campaign --labels POS,NEG >/dev/null
 "$python" -m crowdspan project add campaign crowd.jsonl >/dev/null
+"$python" -c '
+from pathlib import Path
+from fastapi.testclient import TestClient
+from crowdspan.project.store import Store
+from crowdspan.web.app import create_app
+with TestClient(create_app(Store.open(Path("campaign")))) as client:
+    assert "/static/worker.js" in client.get("/worker").text and client.get("/static/worker.js").is_success'
 echo "The wheel is whole and works."
