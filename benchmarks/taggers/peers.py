@@ -12,7 +12,7 @@ import transformers
 from onnxruntime.quantization import quantize_dynamic, quantize_static
 from onnxruntime.transformers.optimizer import optimize_model
 
-from crowdspan.tagger.hardware import largest_int8_weight
+from crowdspan.tagger.hardware import int8_pairs_saturate
 
 Run = Callable[[Sequence[str]], object]
 _PIPELINE_BATCH, _BATCH = 32, 16
@@ -38,7 +38,7 @@ class Exported:
         example = tuple(map(torch.from_numpy, next(self._batches(["你好", "今天很好"])).values()))
         axes = {name: {0: "batch", 1: "length"} for name in _INPUTS}
         torch.onnx.export(model.eval(), example, self._plain, input_names=_INPUTS, dynamic_axes=axes, dynamo=False)
-        self._weights = {"per_channel": True, "reduce_range": largest_int8_weight() < 127}
+        self._weights = {"per_channel": True, "reduce_range": int8_pairs_saturate()}
         onnxruntime.disable_telemetry_events()
 
     def on_onnx_runtime(self) -> Run:

@@ -6,10 +6,12 @@ It needs the dependency group `benchmarks`.
 """
 
 import argparse
+import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,13 +22,27 @@ from crowdspan import Tagger, load
 from crowdspan.metrics.scores import exact_f1
 from crowdspan.tagger.hardware import choose_hardware, prediction_hardware
 
+Engine = tuple[str, str]
+_PIPELINE = ("transformers' pipeline", "float32")
+_ROUNDS, _NEAR = 3, 0.75
 
-def timed(run: peers.Run, texts: Sequence[str]) -> tuple[float, object]:
-    """Sentences a second after a warm-up, and the result."""
-    run(texts[:4])
-    started = time.perf_counter()
-    result = run(texts)
-    return len(texts) / (time.perf_counter() - started), result
+
+def race(engines: Mapping[Engine, peers.Run], texts: Sequence[str]) -> tuple[dict[Engine, float], dict[Engine, Any]]:
+    """Each engine's best sentences a second, and its result.
+
+    A shared machine's pace drifts, so those near the lead take further turns, one after the other.
+    """
+    paces, results = dict.fromkeys(engines, 0.0), {}
+    for _ in range(_ROUNDS):
+        near_the_lead = [engine for engine, pace in paces.items() if pace >= _NEAR * max(paces.values())]
+        for engine in near_the_lead:
+            engines[engine](texts[:4])
+            started = time.perf_counter()
+            results[engine] = engines[engine](texts)
+            pace = len(texts) / (time.perf_counter() - started)
+            print(f"{', '.join(engine)}: {pace:.1f}", file=sys.stderr)
+            paces[engine] = max(paces[engine], pace)
+    return paces, results
 
 
 def precisions() -> list[str]:
@@ -58,19 +74,20 @@ def main() -> None:
     fold = protocol.folds[0]
     texts = [item.text for item in fold.test]
 
-    rows = [("transformers' pipeline", "float32", timed(peers.pipeline(protocol.encoder), texts)[0], "")]
+    taggers = {precision: load(arguments.model, device="cpu", precision=precision) for precision in precisions()}
     with tempfile.TemporaryDirectory() as folder:
         exported = peers.Exported(protocol.encoder, Path(folder))
-        rows.append(("ONNX Runtime", "int8", timed(exported.on_onnx_runtime(), texts)[0], ""))
-        rows.append(("OpenVINO", "int8", timed(exported.on_openvino([i.text for i in fold.dev[:16]]), texts)[0], ""))
-    peaks = {}
-    for precision in precisions():
-        tagger = load(arguments.model, device="cpu", precision=precision)
-        pace, found = timed(tagger.predict, texts)
-        f1 = exact_f1((ours.spans, theirs.spans) for ours, theirs in zip(found, fold.test, strict=True))
-        rows.append(("crowdspan", precision, pace, f"{100 * f1:.2f}"))
-        peaks[precision] = peak(tagger)
+        engines = {
+            _PIPELINE: peers.pipeline(protocol.encoder),
+            ("OpenVINO", "int8"): exported.on_openvino([item.text for item in fold.dev[:16]]),
+            ("ONNX Runtime", "int8"): exported.on_onnx_runtime(),
+            **{("crowdspan", precision): tagger.predict for precision, tagger in taggers.items()},
+        }
+        peaks = {precision: peak(tagger) for precision, tagger in taggers.items()}
+        paces, results = race(engines, texts)
+    peaks = {precision: max(peaks[precision], peak(tagger)) for precision, tagger in taggers.items()}
 
+    tagger = taggers["float32"]
     config = tagger.pretrained.model.config
     pieces = np.mean([sum(len(window.ids) for window in text.windows) for text in tagger.splitter.split(fold.test)])
     layer = 2 * config.hidden_size * (4 * config.hidden_size + 2 * config.intermediate_size)
@@ -78,9 +95,12 @@ def main() -> None:
     print(f"{len(texts):,} sentences of {pieces:.1f} pieces, {torch.get_num_threads()} threads")
     print("Peak GFLOP/s:", ", ".join(f"{rate:.0f} in {precision}" for precision, rate in peaks.items()), "\n")
     print("| | sentences a second | times the pipeline | share of the peak | exact F1 |\n|---|---|---|---|---|")
-    for name, precision, pace, f1 in rows:
-        share = f"{pace * work / peaks[precision]:.0%}" if precision in peaks else ""
-        print(f"| {name}, {precision} | {pace:.1f} | {pace / rows[0][2]:.1f} | {share} | {f1} |")
+    for (name, precision), pace in paces.items():
+        share, f1 = f"{pace * work / peaks[precision]:.0%}" if precision in peaks else "", ""
+        if name == "crowdspan":
+            pairs = zip(results[name, precision], fold.test, strict=True)
+            f1 = f"{100 * exact_f1((ours.spans, theirs.spans) for ours, theirs in pairs):.2f}"
+        print(f"| {name}, {precision} | {pace:.1f} | {pace / paces[_PIPELINE]:.1f} | {share} | {f1} |")
 
 
 if __name__ == "__main__":

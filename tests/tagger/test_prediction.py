@@ -182,8 +182,13 @@ def test_int8_is_refused_or_its_sums_never_overflow():
         with pytest.raises(CrowdspanError, match="needs an x86 CPU"):
             prediction_hardware("cpu", "int8")
         return
-    # The largest inputs on the largest weights, which saturate 8-bit weights on a CPU without VNNI.
-    linear, values = torch.nn.Linear(64, 16), torch.ones(8, 64)
-    torch.nn.init.ones_(linear.weight)
+    # Each output has two large weights, at every distance apart, and all inputs are the largest.
+    linear, values = torch.nn.Linear(64, 63), torch.ones(8, 64)
     with torch.no_grad():
-        torch.testing.assert_close(RowScaledLinear(linear, torch.float32)(values), linear(values), atol=0, rtol=1e-3)
+        linear.weight.zero_()[:, 0] = 1
+        linear.weight[:, 1:] = torch.eye(63)
+        for sign in (1, -1):
+            linear.weight.mul_(sign)
+            torch.testing.assert_close(
+                RowScaledLinear(linear, torch.float32)(values.clone()), linear(values), atol=0.02, rtol=0
+            )

@@ -43,9 +43,9 @@ def prediction_hardware(device: str = "auto", precision: str = "auto") -> Hardwa
     return replace(hardware, int8=has_int8 and precision in ("auto", "int8"))
 
 
-def largest_int8_weight() -> int:
-    """Without VNNI or AMX, a CPU adds pairs of products in 16 bits, which only 7-bit weights cannot overflow."""
-    return 127 if _cpu_has("avx512_vnni", "amx_int8") else 63
+def int8_pairs_saturate() -> bool:
+    """Without VNNI or AMX, a CPU adds each two neighbouring products in 16 bits."""
+    return not _cpu_has("avx512_vnni", "amx_int8")
 
 
 def _cpu_has(*features: str) -> bool:

@@ -7,15 +7,25 @@ from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from crowdspan.tagger.encoder import Encoder, Layer
-from crowdspan.tagger.hardware import largest_int8_weight
+from crowdspan.tagger.hardware import int8_pairs_saturate
 
 _LARGEST = 127
 # GELU never goes below this, so nearly all 256 steps can go to its positive values.
 _GELU_FLOOR, _GELU_ZERO = 0.171, 16
 # How much of a channel's spread moves from the activations into the weights (SmoothQuant, Xiao et al. 2023).
 _SMOOTHING = 0.7
+
+
+def _reach(weight: Tensor) -> Tensor:
+    """For each output channel, the size that must fit a signed byte."""
+    if not int8_pairs_saturate():
+        return weight.abs().amax(1)
+    # No input can overflow two neighbours that fit a byte together. That costs far less than a bit off every weight.
+    pairs = functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
+    return torch.maximum(pairs.clamp(min=0).sum(2), -pairs.clamp(max=0).sum(2)).amax(1)
 
 
 class _Product(nn.Module):
@@ -25,7 +35,7 @@ class _Product(nn.Module):
         self, weight: Tensor, bias: Tensor | float, dtype: torch.dtype, *, zero: int = 128, gelu: bool = False
     ) -> None:
         super().__init__()
-        self._scales = weight.abs().amax(1).clamp(min=1e-12) / largest_int8_weight()
+        self._scales = _reach(weight).clamp(min=1e-12) / _LARGEST
         integers = (weight / self._scales[:, None]).round_()
         self._packed = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8), None)
         # The fast kernel wants unsigned inputs. They are shifted up by `zero`, and the bias takes that back.
@@ -36,7 +46,9 @@ class _Product(nn.Module):
         self._then: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
 
     def forward(self, scaled: Tensor) -> Tensor:
-        return self.of_integers(scaled.round_().add_(self._zero).to(torch.uint8))
+        centred = scaled.round_() if self._zero == 128 else scaled.round_().add_(self._zero - 128)
+        # torch casts to signed bytes several times faster than to unsigned ones, and flipping the top bit adds 128.
+        return self.of_integers(centred.to(torch.int8).view(torch.uint8).bitwise_xor_(128))
 
     def of_integers(self, unsigned: Tensor) -> Tensor:
         output: Tensor = torch.ops.onednn.qlinear_pointwise(
@@ -61,7 +73,7 @@ class CalibratedLinear(nn.Module):
 
 
 class RowScaledLinear(nn.Module):
-    """For values whose size varies from token to token: each token has its own scale."""
+    """For values whose size varies from token to token: each token has its own scale. It overwrites its input."""
 
     def __init__(self, linear: nn.Linear, dtype: torch.dtype, *, after_gelu: bool = False) -> None:
         super().__init__()
@@ -75,7 +87,7 @@ class RowScaledLinear(nn.Module):
             factors = top / values.amax(-1, keepdim=True).clamp_(min=top * _GELU_FLOOR / _GELU_ZERO)
         else:
             factors = (_LARGEST - 1) / values.abs().amax(-1, keepdim=True).clamp_(min=1e-6)
-        return torch.addcdiv(self._bias, self.product(values * factors), factors)
+        return torch.addcdiv(self._bias, self.product(values.mul_(factors)), factors)
 
 
 def measure_ranges(encoder: Encoder, run: Callable[[], object]) -> Tensor:
