@@ -65,7 +65,7 @@ class Layer(nn.Module):
 
     def _attend(self, projected: Tensor, bias: Tensor | None) -> Tensor:
         bias = None if bias is None else bias.to(projected.dtype)
-        by_head = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        by_head = torch.unflatten(projected, 2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         rate = self.attention_dropout if self.training else 0.0
         # On a CPU, plain products are several times faster than the fused kernel in bfloat16, and with dropout.
         if projected.device.type == "cpu" and (self.training or projected.dtype == torch.bfloat16):

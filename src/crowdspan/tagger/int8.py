@@ -24,7 +24,7 @@ def _reach(weight: Tensor) -> Tensor:
     if not int8_pairs_saturate():
         return weight.abs().amax(1)
     # No input can overflow two neighbours that fit a byte together. That costs far less than a bit off every weight.
-    pairs = functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
+    pairs = functional.pad(weight, (0, weight.shape[1] % 2)).reshape(len(weight), -1, 2)
     return torch.maximum(pairs.clamp(min=0).sum(2), -pairs.clamp(max=0).sum(2)).amax(1)
 
 

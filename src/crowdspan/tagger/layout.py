@@ -28,6 +28,6 @@ class Layout:
         """Apply a step that needs a row for each window, as attention does."""
         if not self.blocks:
             return step(values)
-        parts = values[0].split([windows * length for windows, length in self.blocks])
+        parts = torch.split(values[0], [windows * length for windows, length in self.blocks])
         results = (step(part.unflatten(0, block)) for part, block in zip(parts, self.blocks, strict=True))
         return torch.cat([result.flatten(0, 1) for result in results])[None]
