@@ -29,5 +29,5 @@ class Layout:
         if not self.blocks:
             return step(values)
         parts = torch.split(values[0], [windows * length for windows, length in self.blocks])
-        results = (step(part.unflatten(0, block)) for part, block in zip(parts, self.blocks, strict=True))
+        results = (step(torch.unflatten(part, 0, block)) for part, block in zip(parts, self.blocks, strict=True))
         return torch.cat([result.flatten(0, 1) for result in results])[None]
