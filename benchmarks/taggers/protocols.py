@@ -16,6 +16,8 @@ class Fold:
     dev: list[Item]
     test: list[Item]
     crowd_test: list[Item]  # the crowd's own answers to the test texts, where there are any
+    # Ids in `gold` whose labels are one worker's answer, picked by an expert, and so are never given to --gold.
+    picked: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def oei_two_fold(data: Path) -> Protocol:
     folder = data / "oei"
     crowd, dev_crowd = read(folder / "test-crowd.json"), read(folder / "dev-crowd.json")
     reference = {item.id: item for name in ("test.json", "dev.json") for item in read(folder / name)}
-    folds = []
+    folds, picked = [], frozenset(item.id for item in dev_crowd)
     for parity in (0, 1):
         own = [item for item in crowd if int(item.id) % 2 == parity]
         other = [item for item in crowd if int(item.id) % 2 != parity]
@@ -40,7 +42,7 @@ def oei_two_fold(data: Path) -> Protocol:
         rest = [item for position, item in enumerate(own) if position % 4]
         train = [item for item in (*rest, *dev_crowd) if item.text not in tested]
         dev = [reference[item.id] for item in own[::4]]
-        folds.append(Fold(train, [reference[item.id] for item in train], dev, test, other))
+        folds.append(Fold(train, [reference[item.id] for item in train], dev, test, other, picked))
     return Protocol("google-bert/bert-base-chinese", folds, frozenset(item.id for fold in folds for item in fold.dev))
 
 

@@ -94,6 +94,7 @@ def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: 
     note = folder / _NOTE
     if note.exists():
         return json.loads(note.read_text())
+    experts = [item for item in fold.gold if item.id not in fold.picked]
     adapter = _first_stage(system, seed, folder)
     started = time.process_time() - (json.loads((adapter / _NOTE).read_text())["cpu_seconds"] if adapter else 0)
     with first_stage_from(adapter) if adapter else nullcontext():
@@ -105,7 +106,7 @@ def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: 
             settings=system.changes,
             encoder=protocol.encoder,
             dev=fold.dev if system.uses_dev else None,
-            gold=random.Random(seed).sample(fold.gold, round(system.expert_share * len(fold.gold))),
+            gold=random.Random(seed).sample(experts, round(system.expert_share * len(fold.gold))),
             seed=seed,
             resume=(folder / CHECKPOINT).exists(),
         )
