@@ -113,11 +113,19 @@ def test_two_ranks_take_the_same_steps_as_one_process(crowd, make_encoder, small
     torch.testing.assert_close(two, one, atol=2e-5, rtol=1e-3)
 
 
-def test_without_dev_whole_documents_are_held_out(crowd, encoder, small, tmp_path, caplog):
+def test_without_dev_the_default_trains_on_every_crowd_item(crowd, encoder, small, tmp_path):
+    items = [replace(item, id=f"{n}-{item.id}") for n in range(4) for item in crowd]
+    tagger = train(items, tmp_path, encoder=encoder, settings={**small, "epochs": 1})
+    training = manifest(tmp_path)["training"]
+    assert (training["items"], training["selected_on"], tagger.description.cutoff) == (256, "nothing", 0.25)
+
+
+@pytest.mark.parametrize(("method", "schedule"), [("mv", "linear"), ("auto", "constant")])
+def test_without_dev_others_hold_whole_documents_out(crowd, encoder, small, tmp_path, caplog, method, schedule):
     items = [replace(item, id=f"{n}-{item.id}", meta={"document": item.id}) for n in range(4) for item in crowd]
     assert held_out_documents(items) == held_out_documents(items[::-1])
     with caplog.at_level(logging.INFO, "crowdspan"):
-        train(items, tmp_path, encoder=encoder, settings={**small, "epochs": 2})
+        train(items, tmp_path, method=method, encoder=encoder, settings={**small, "epochs": 2, "schedule": schedule})
     assert "28 items are held out" in caplog.text
     assert "remaining" in caplog.text
     training = manifest(tmp_path)["training"]

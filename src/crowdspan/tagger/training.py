@@ -23,6 +23,8 @@ _MOST_HELD_OUT = 1000
 # A smaller selection set is mostly noise, and its items are better spent on training.
 _FEWEST_HELD_OUT = 20
 _RANGE_SAMPLES = 100
+# Soft targets keep the crowd's doubt, so experts' selection sets choose low cut-offs: 0.2 to 0.325 so far.
+_SOFT_TARGET_CUTOFF = 0.25
 
 
 def train_tagger(
@@ -39,10 +41,13 @@ def train_tagger(
 ) -> Tagger:
     """Train on items that each have an answer, and store the best epoch's model in `folder`."""
     lessons = lessons_for(method, items)
-    if dev is None:
-        lessons, selection = _hold_out(lessons)
-    else:
+    selection: list[tuple[Item, tuple[Span, ...]]] = []
+    if dev is not None:
         selection = [(item, answer.spans) for item in dev if (answer := reference_answer(item))]
+    elif _needs_no_selection(items, method, settings):
+        notices.info("No --dev, so every item trains, and the last epoch is kept")
+    else:
+        lessons, selection = _hold_out(lessons)
     pretrained = load_pretrained(encoder or encoder_for(item.text for item in items))
     description = describe(lessons, method, settings, pretrained)
     leaked = [item for item in items if item.expert_answer or method == "silver"] + list(dev or ())
@@ -55,9 +60,11 @@ def train_tagger(
     facts = (description, pretrained.signature, seed, *items, *selection)
     history = trainer.run(folder, KIND, facts, resume=resume)
 
-    tagger.description = replace(description, cutoff=history.cutoff)
+    is_fixed = not selection and _needs_no_selection(items, method, settings)
+    tagger.description = replace(description, cutoff=_SOFT_TARGET_CUTOFF if is_fixed else history.cutoff)
     if trainer.ranks.leads:
-        record = {"items": len(lessons), "seed": seed, "selected_on": "held-out items" if dev is None else "dev"}
+        selected_on = ("held-out items" if dev is None else "dev") if selection else "nothing"
+        record = {"items": len(lessons), "seed": seed, "selected_on": selected_on}
         samples = items[:: max(len(items) // _RANGE_SAMPLES, 1)]
         tagger.save(folder, {**record, "epochs": history.epochs}, samples)
         notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, tagger.description.cutoff)
@@ -84,6 +91,12 @@ def describe(lessons: Sequence[Lesson], method: str, settings: Settings, pretrai
         by_character=splitter.by_character,
         settings=settings,
     )
+
+
+def _needs_no_selection(items: Sequence[Item], method: str, settings: Settings) -> bool:
+    """With soft targets and a falling rate the last epoch is about the best, and a consensus is a poor judge of it."""
+    from_crowd = sum(bool(item.answers("crowd")) and not item.expert_answer for item in items)
+    return method == "auto" and settings.schedule == "linear" and 2 * from_crowd > len(items)
 
 
 def held_out_documents(items: Sequence[Item]) -> set[str]:
