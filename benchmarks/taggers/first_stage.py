@@ -29,7 +29,8 @@ def first_stage_from(adapter: Path) -> Iterator[None]:
             self._best = {name: stored[name] for name in trained_weights(self._course.network)}
             storage.restore(self._course.network, self._best)
             best = Selection(max(epoch["f1"] for epoch in epochs), manifest["cutoff"])
-            return History(fingerprint, stage=1, best=best, epochs=epochs), {}
+            collapses = manifest["training"]["collapses"]
+            return History(fingerprint, stage=1, collapses=collapses, best=best, epochs=epochs), {}
 
     with patch("crowdspan.tagger.training.Trainer", Continuing):
         yield

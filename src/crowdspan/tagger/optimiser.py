@@ -15,7 +15,7 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Optimiser:
-    def __init__(self, module: nn.Module, settings: Settings, steps_per_epoch: int) -> None:
+    def __init__(self, module: nn.Module, settings: Settings, steps_per_epoch: int, *, slowdown: float) -> None:
         self.weights = trained_weights(module)
         self._settings = settings
         # Noisy labels make single steps swing, so the model that is judged and kept is an average of recent ones.
@@ -25,7 +25,7 @@ class Optimiser:
         for name, weight in self.weights.items():
             is_pretrained = settings.finetune and name.startswith("encoder.") and "_adapter." not in name
             rate = settings.encoder_learning_rate if is_pretrained else settings.learning_rate
-            groups.setdefault(rate, []).append(weight)
+            groups.setdefault(rate / slowdown, []).append(weight)
         self._adam = torch.optim.Adam([{"params": group, "peak": rate} for rate, group in groups.items()], fused=True)
 
     def step(self, number: int, total: int) -> None:

@@ -15,7 +15,9 @@ from crowdspan.errors import CrowdspanError, notices
 from crowdspan.tagger import storage
 from crowdspan.tagger.batches import Example, batch_count, by_length, shuffled_batches
 from crowdspan.tagger.cache import PASS_SIZE
+from crowdspan.tagger.collapse import CollapseWatch
 from crowdspan.tagger.hardware import Hardware
+from crowdspan.tagger.network import trained_weights
 from crowdspan.tagger.optimiser import Optimiser
 from crowdspan.tagger.progress import Progress
 from crowdspan.tagger.ranks import Ranks
@@ -24,6 +26,8 @@ from crowdspan.tagger.settings import Settings
 
 # However small the corpus, `min_steps` stretches training to no more epochs than this.
 _MOST_EPOCHS = 60
+# After each collapse the rates are divided by this, at most so many times.
+_SLOWDOWN, _MOST_COLLAPSES = 3, 3
 
 
 class Course(Protocol):
@@ -47,6 +51,7 @@ class History:
     stage: int = 0
     epoch: int = 0
     since_best: int = 0
+    collapses: int = 0
     best: Selection | None = None
     epochs: list[dict[str, float | None]] = field(default_factory=list)
 
@@ -65,16 +70,22 @@ class Trainer:
         """Train, and leave the best epoch's weights in the network. `facts` are all that decides the run."""
         if self.ranks.leads:
             storage.claim_folder(folder, kind)
+        network = self._course.network
+        watch, self._best = self._collapse_watch(), storage.snapshot(trained_weights(network))
         history, stored = self._starting_point(folder, _fingerprint(facts), resume)
         while history.stage < self._course.stages:
             try:
-                self._run_stage(folder, history, stored)
+                is_sound = self._run_stage(folder, history, stored, watch)
             except KeyboardInterrupt:
                 notices.warning("stopped; the same command with --resume goes on from the last finished epoch")
                 raise
-            storage.restore(self._course.network, self._best)
-            history.stage, history.epoch, history.since_best, stored = history.stage + 1, 0, 0, {}
-        self._course.network.eval()
+            storage.restore(network, self._best)
+            if is_sound:
+                history.stage += 1
+            else:
+                _count_collapse(history)
+            history.epoch, history.since_best, stored = 0, 0, {}
+        network.eval()
         return history
 
     def backward(self, batch: Sequence[Example]) -> float:
@@ -87,6 +98,15 @@ class Trainer:
             loss.backward()  # type: ignore[no-untyped-call]
             total += loss.item()
         return total * self.ranks.count
+
+    def _collapse_watch(self) -> CollapseWatch:
+        longest = max(self._course.examples(0, np.random.default_rng(0)), key=lambda example: len(example.window.ids))
+
+        def probe() -> None:
+            with self._hardware.products():
+                self._course.loss([longest])
+
+        return CollapseWatch(self._course.network, probe)
 
     def _starting_point(
         self, folder: Path, fingerprint: str, resume: bool
@@ -107,12 +127,15 @@ class Trainer:
             notices.warning("the unfinished run in %s is replaced after the first epoch; --resume continues it", folder)
         return History(fingerprint), {}
 
-    def _run_stage(self, folder: Path, history: History, stored: dict[str, storage.Weights]) -> None:
+    def _run_stage(
+        self, folder: Path, history: History, stored: dict[str, storage.Weights], watch: CollapseWatch
+    ) -> bool:
+        """False if it ends because the encoder has collapsed."""
         settings = self._settings
         sample = self._course.examples(history.stage, np.random.default_rng(0))
         steps = batch_count(sample, settings.batch_size, settings.batch_unit)
         epochs = max(settings.epochs, min(math.ceil(settings.min_steps / steps), _MOST_EPOCHS))
-        optimiser = Optimiser(self._course.network, settings, steps)
+        optimiser = Optimiser(self._course.network, settings, steps, slowdown=_SLOWDOWN**history.collapses)
         if stored:
             optimiser.load(stored)
         stage = f"Stage {history.stage + 1}, epoch" if self._course.stages > 1 else "Epoch"
@@ -123,12 +146,15 @@ class Trainer:
         ):
             progress.title = f"{stage} {history.epoch + 1} of at most {epochs}"
             loss = self._run_epoch(history, optimiser, steps, epochs, progress)
+            if self.ranks.agreed(watch.has_collapsed()):
+                return False
             selection = self._judge(history, optimiser)
             history.epoch += 1
             history.epochs.append({"stage": history.stage + 1, "loss": loss, "f1": selection.f1})
             if self.ranks.leads:
                 storage.save_checkpoint(folder, {**optimiser.state(), "best": self._best}, asdict(history))
             notices.info("%s: loss %.3f, %s; %s", progress.title, loss, selection, progress.remaining())
+        return True
 
     def _run_epoch(self, history: History, optimiser: Optimiser, steps: int, epochs: int, progress: Progress) -> float:
         # All chance in an epoch comes from its number, so a checkpoint need not hold any generator's state.
@@ -160,6 +186,16 @@ class Trainer:
         if f1 >= best:
             history.best, self._best = selection, judged
         return selection
+
+
+def _count_collapse(history: History) -> None:
+    history.collapses += 1
+    fault = "the encoder collapsed, and gives every word the same vector"
+    if history.collapses > _MOST_COLLAPSES:
+        raise CrowdspanError(f"{fault}, at each rate tried; lower learning_rate a hundredfold with --set")
+    notices.warning(
+        "%s; starting again from the last sound weights at 1/%d of the rate", fault, _SLOWDOWN**history.collapses
+    )
 
 
 def _fingerprint(facts: Iterable[object]) -> str:

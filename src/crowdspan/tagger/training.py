@@ -66,7 +66,7 @@ def train_tagger(
         selected_on = ("held-out items" if dev is None else "dev") if selection else "nothing"
         record = {"items": len(lessons), "seed": seed, "selected_on": selected_on}
         samples = items[:: max(len(items) // _RANGE_SAMPLES, 1)]
-        tagger.save(folder, {**record, "epochs": history.epochs}, samples)
+        tagger.save(folder, {**record, "collapses": history.collapses, "epochs": history.epochs}, samples)
         notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, tagger.description.cutoff)
     return tagger
 

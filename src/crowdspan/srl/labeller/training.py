@@ -58,7 +58,8 @@ def train_labeller(
 
     labeller.description = replace(description, cutoff=history.cutoff)
     if trainer.ranks.leads:
-        labeller.save(folder, {"sentences": len(sentences), "seed": seed, "epochs": history.epochs})
+        record = {"sentences": len(sentences), "seed": seed, "collapses": history.collapses, "epochs": history.epochs}
+        labeller.save(folder, record)
         notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, labeller.description.cutoff)
     return labeller
 
