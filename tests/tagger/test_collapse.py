@@ -6,7 +6,8 @@ import torch
 from crowdspan import CrowdspanError, train
 from crowdspan.metrics.scores import exact_f1
 from crowdspan.tagger import storage
-from crowdspan.tagger.optimiser import Optimiser
+from crowdspan.tagger.optimiser import Optimiser, peak_rate
+from crowdspan.tagger.settings import PRESETS
 
 
 def collapse_above(rate, monkeypatch, *, from_step=0):
@@ -66,3 +67,9 @@ def test_a_collapsed_model_is_never_saved(crowd, encoder, small, tmp_path, monke
 def test_sound_runs_are_left_alone(adapted_layers, crowd, encoder, small, tmp_path):
     train(crowd, tmp_path, encoder=encoder, settings={**small, "epochs": 2, "adapted_layers": adapted_layers})
     assert record(tmp_path)["training"]["collapses"] == 0
+
+
+def test_no_preset_gives_adapters_a_rate_that_collapses_bert():
+    rates = {name: peak_rate("encoder.layers.11.output_adapter.up_bias", preset) for name, preset in PRESETS.items()}
+    assert rates == pytest.approx(dict.fromkeys(PRESETS, 0.001))
+    assert peak_rate("head.mlp.weight", PRESETS["draft"]) == 0.003

@@ -14,6 +14,13 @@ _WARM_UP = 0.08
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
+def peak_rate(weight_name: str, settings: Settings) -> float:
+    if "_adapter." in weight_name:
+        return settings.learning_rate / settings.adapter_slowdown
+    is_pretrained = settings.finetune and weight_name.startswith("encoder.")
+    return settings.encoder_learning_rate if is_pretrained else settings.learning_rate
+
+
 class Optimiser:
     def __init__(self, module: nn.Module, settings: Settings, steps_per_epoch: int, *, slowdown: float) -> None:
         self.weights = trained_weights(module)
@@ -23,9 +30,7 @@ class Optimiser:
         self.average = {name: weight.detach().clone() for name, weight in self.weights.items() if self._horizon > 1}
         groups: dict[float, list[nn.Parameter]] = {}
         for name, weight in self.weights.items():
-            is_pretrained = settings.finetune and name.startswith("encoder.") and "_adapter." not in name
-            rate = settings.encoder_learning_rate if is_pretrained else settings.learning_rate
-            groups.setdefault(rate / slowdown, []).append(weight)
+            groups.setdefault(peak_rate(name, settings) / slowdown, []).append(weight)
         self._adam = torch.optim.Adam([{"params": group, "peak": rate} for rate, group in groups.items()], fused=True)
 
     def step(self, number: int, total: int) -> None:

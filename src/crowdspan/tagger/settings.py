@@ -30,6 +30,7 @@ class Settings:
     batch_size: int = 16
     batch_unit: str = "sentences"
     learning_rate: float = 1e-3
+    adapter_slowdown: float = 1.0
     encoder_learning_rate: float = 3e-5
     schedule: str = "linear"
     averaging: float = 0.5
@@ -76,7 +77,10 @@ _MAY_BE_ZERO = {"adapted_layers", "word_dropout", "min_steps", "averaging", "cac
 PRESETS = {
     "auto": Settings(),
     "fast": Settings(adapted_layers=6),
-    "draft": Settings(adapted_layers=2, lstm_size=128, mlp_size=128, epochs=3, min_steps=240, learning_rate=3e-3),
+    # The new layers need a high rate to learn in three epochs. Adapters at that rate may collapse the encoder.
+    "draft": Settings(
+        adapted_layers=2, lstm_size=128, mlp_size=128, epochs=3, min_steps=240, learning_rate=3e-3, adapter_slowdown=3.0
+    ),
     # Zhang et al. 2022, section 4.1. It gives no number of epochs: those are from the authors' NER code.
     "paper": Settings(
         lstm_size=400,
