@@ -1,6 +1,6 @@
 """Which items each protocol trains, selects and tests on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,8 +26,6 @@ class Protocol:
     folds: list[Fold]
     # Test items that select in another fold count only in the figure on all items.
     selecting: frozenset[str] = frozenset()
-    # Texts that no fold trains, selects or tests on, without their labels.
-    unlabelled: Sequence[Item] = ()
 
 
 def oei_two_fold(data: Path) -> Protocol:
@@ -45,10 +43,7 @@ def oei_two_fold(data: Path) -> Protocol:
         train = [item for item in (*rest, *dev_crowd) if item.text not in tested]
         dev = [reference[item.id] for item in own[::4]]
         folds.append(Fold(train, [reference[item.id] for item in train], dev, test, other, picked))
-    used = {item.text for item in (*crowd, *dev_crowd, *reference.values())}
-    spare = [Item(item.id, item.text) for item in read(folder / "train.json") if item.text not in used]
-    selecting = frozenset(item.id for fold in folds for item in fold.dev)
-    return Protocol("google-bert/bert-base-chinese", folds, selecting, spare)
+    return Protocol("google-bert/bert-base-chinese", folds, frozenset(item.id for fold in folds for item in fold.dev))
 
 
 def oei_paper(data: Path) -> Protocol:

@@ -17,7 +17,7 @@ from crowdspan.metrics.scores import Score, exact_f1, score_spans
 from crowdspan.tagger.model import Tagger
 from crowdspan.tagger.pieces import Pieces
 from crowdspan.tagger.settings import preset_named
-from crowdspan.tagger.storage import CHECKPOINT, TEACHER
+from crowdspan.tagger.storage import CHECKPOINT
 from crowdspan.workflows.evaluate import evaluate
 
 DECODERS = ("expected-f1", "viterbi")
@@ -31,15 +31,14 @@ class System:
     changes: Mapping[str, Any] = field(default_factory=dict)
     uses_dev: bool = True
     expert_share: float = 0.0
-    unlabelled: int = 0
 
     @property
     def variant(self) -> str:
         """All that sets the system apart, but for its method."""
         parts = [self.preset, *(f"{name}={value}" for name, value in sorted(self.changes.items()))]
-        amounts = {"experts": self.expert_share, "unlabelled": self.unlabelled}
-        parts += ["no-dev"] * (not self.uses_dev) + [f"{name}={amount}" for name, amount in amounts.items() if amount]
-        return ",".join(parts)
+        return ",".join(
+            parts + ["no-dev"] * (not self.uses_dev) + [f"experts={self.expert_share}"] * bool(self.expert_share)
+        )
 
     def name(self, seed: int) -> str:
         return f"{self.method},{self.variant},seed={seed}"
@@ -108,9 +107,8 @@ def _trained(protocol: Protocol, fold: Fold, system: System, seed: int, folder: 
             encoder=protocol.encoder,
             dev=fold.dev if system.uses_dev else None,
             gold=random.Random(seed).sample(experts, round(system.expert_share * len(fold.gold))),
-            unlabelled=random.Random(seed).sample(protocol.unlabelled, system.unlabelled) or None,
             seed=seed,
-            resume=any((folder / name).exists() for name in (CHECKPOINT, TEACHER)),
+            resume=(folder / CHECKPOINT).exists(),
         )
     precision = str(tagger.hardware.dtype).removeprefix("torch.")
     facts = {"cpu_seconds": round(time.process_time() - started), "precision": precision}

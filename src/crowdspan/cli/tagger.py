@@ -24,7 +24,6 @@ def train(
     preset: Annotated[str, typer.Option(help=f"The network and its training: {', '.join(PRESETS)}.")] = "auto",
     dev: Annotated[Path | None, typer.Option(help="Expert answers that choose the epoch and the cut-off.")] = None,
     gold: Annotated[Path | None, typer.Option(help="Expert answers to learn from as well.")] = None,
-    unlabelled: Annotated[Path | None, typer.Option(help="More texts, with no answers, for self-training.")] = None,
     *,
     training: dict[str, Any],
     reading: ReadOptions,
@@ -39,7 +38,6 @@ def train(
         preset=preset,
         dev=read_reference(dev, reading) if dev else None,
         gold=read_reference(gold, reading) if gold else None,
-        unlabelled=read(unlabelled, reading) if unlabelled else None,
         **training,
     )
 

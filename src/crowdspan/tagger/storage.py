@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,8 +21,6 @@ from crowdspan.tagger.pretrained import Pretrained, load_pretrained
 VERSION = 1
 MANIFEST = "model.json"
 CHECKPOINT = "checkpoint.safetensors"
-# The folder, within a model's, for the checkpoint of the tagger that labels unlabelled texts.
-TEACHER = ".teacher"
 Weights = dict[str, Tensor]
 
 
@@ -50,11 +47,10 @@ def save_model(folder: Path, kind: str, tensors: Weights, pretrained: Pretrained
     for stale in (*folder.glob(f"weights-{'?' * 12}.safetensors"), *folder.glob(".*.draft.*"), folder / CHECKPOINT):
         if stale != weights:
             stale.unlink(missing_ok=True)
-    shutil.rmtree(folder / TEACHER, ignore_errors=True)
 
 
 def open_model(folder: Path, kind: str, encoder: str | None) -> tuple[dict[str, Any], Weights, Pretrained]:
-    if any((folder / name).exists() for name in (CHECKPOINT, TEACHER)) and not (folder / MANIFEST).exists():
+    if (folder / CHECKPOINT).exists() and not (folder / MANIFEST).exists():
         raise CrowdspanError(f"{folder} holds an unfinished training run; repeat its command with --resume")
     manifest = read_manifest(folder / MANIFEST, kind=kind, newest=VERSION)
     with reading_model(folder):

@@ -9,16 +9,14 @@ import torch
 from crowdspan.corpus import Item, Span
 from crowdspan.errors import CrowdspanError, counted, notices
 from crowdspan.metrics.matching import reference_answer
-from crowdspan.tagger import storage
 from crowdspan.tagger.course import TaggerCourse
 from crowdspan.tagger.hardware import Hardware
-from crowdspan.tagger.lessons import CONDITION, Lesson, View, answers_like, best_guesses, lessons_for
+from crowdspan.tagger.lessons import CONDITION, Lesson, best_guesses, lessons_for
 from crowdspan.tagger.model import KIND, Description, Tagger, text_hash
 from crowdspan.tagger.pieces import Splitter
 from crowdspan.tagger.pretrained import Pretrained, encoder_for, load_pretrained
-from crowdspan.tagger.ranks import Ranks
 from crowdspan.tagger.settings import Settings
-from crowdspan.tagger.trainer import History, Trainer
+from crowdspan.tagger.trainer import Trainer
 
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
@@ -38,7 +36,6 @@ def train_tagger(
     hardware: Hardware,
     encoder: str | None = None,
     dev: Sequence[Item] | None = None,
-    unlabelled: Sequence[Item] = (),
     seed: int = 0,
     resume: bool = False,
 ) -> Tagger:
@@ -55,31 +52,19 @@ def train_tagger(
     description = describe(lessons, method, settings, pretrained)
     leaked = [item for item in items if item.expert_answer or method == "silver"] + list(dev or ())
     description = replace(description, reference_texts=sorted({text_hash(item.text) for item in leaked}))
+
+    torch.manual_seed(seed)
+    tagger = Tagger(description, pretrained, hardware)
+    notices.info("Training method %s on %s, on %s", method, counted(len(lessons), "item"), hardware)
+    trainer = Trainer(TaggerCourse(tagger, lessons, selection), settings, hardware, seed=seed)
     facts = (description, pretrained.signature, seed, *items, *selection)
-
-    def fitted(fresh: Pretrained, taught: Sequence[Lesson], place: Path, *, goes_on: bool) -> tuple[Tagger, History]:
-        torch.manual_seed(seed)
-        tagger = Tagger(description, fresh, hardware)
-        notices.info("Training method %s on %s, on %s", method, counted(len(taught), "item"), hardware)
-        trainer = Trainer(TaggerCourse(tagger, taught, selection), settings, hardware, seed=seed)
-        return tagger, trainer.run(place, KIND, (*facts, *unlabelled), resume=goes_on)
-
-    leads, guessed = Ranks(hardware.device).leads, []
-    if unlabelled:
-        if leads:
-            storage.claim_folder(folder, KIND)
-        notices.info("A first tagger is trained to label %s for a second", counted(len(unlabelled), "text"))
-        guessed = _guesses(fitted(pretrained, lessons, folder / storage.TEACHER, goes_on=resume)[0], unlabelled)
-        # Training changes the encoder's LayerNorms in place.
-        pretrained = load_pretrained(pretrained.name, pretrained.revision)
-        resume = resume and (folder / storage.CHECKPOINT).exists()
-    tagger, history = fitted(pretrained, [*lessons, *guessed], folder, goes_on=resume)
+    history = trainer.run(folder, KIND, facts, resume=resume)
 
     is_fixed = not selection and _needs_no_selection(items, method, settings)
     tagger.description = replace(description, cutoff=_SOFT_TARGET_CUTOFF if is_fixed else history.cutoff)
-    if leads:
+    if trainer.ranks.leads:
         selected_on = ("held-out items" if dev is None else "dev") if selection else "nothing"
-        record = {"items": len(lessons), "unlabelled": len(guessed), "seed": seed, "selected_on": selected_on}
+        record = {"items": len(lessons), "seed": seed, "selected_on": selected_on}
         samples = items[:: max(len(items) // _RANGE_SAMPLES, 1)]
         tagger.save(folder, {**record, "collapses": history.collapses, "epochs": history.epochs}, samples)
         notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, tagger.description.cutoff)
@@ -106,13 +91,6 @@ def describe(lessons: Sequence[Lesson], method: str, settings: Settings, pretrai
         by_character=splitter.by_character,
         settings=settings,
     )
-
-
-def _guesses(teacher: Tagger, items: Sequence[Item]) -> list[Lesson]:
-    """The teacher's span probabilities as soft targets. It answers as the expert, if it has met one."""
-    as_expert = teacher.description.has_expert
-    found = zip(items, teacher.candidates(items), strict=True)
-    return [Lesson(item, (View(answers_like(spans), expert=as_expert),)) for item, spans in found]
 
 
 def _needs_no_selection(items: Sequence[Item], method: str, settings: Settings) -> bool:

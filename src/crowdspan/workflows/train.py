@@ -23,7 +23,6 @@ def train(
     encoder: str | None = None,
     dev: Sequence[Item] | None = None,
     gold: Sequence[Item] | None = None,
-    unlabelled: Sequence[Item] | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     resume: bool = False,
@@ -33,7 +32,6 @@ def train(
     """Train a tagger on crowd annotations and store it in `folder`.
 
     `gold` holds expert answers to train on, and `dev` expert answers that only choose the epoch and the cut-off.
-    `unlabelled` holds more texts, which a first tagger labels for a second to learn from as well.
     `settings` overrides the preset, as in `{"epochs": 3}`.
     """
     if method not in METHODS:
@@ -42,7 +40,6 @@ def train(
     answered = _answered(_with_gold(items, gold or ()))
     if dev is not None:
         _check_dev(dev, answered)
-    texts = () if unlabelled is None else _new_texts(unlabelled, [*answered, *(dev or ())], method)
 
     from crowdspan.tagger.hardware import choose_hardware
     from crowdspan.tagger.training import train_tagger
@@ -55,7 +52,6 @@ def train(
         hardware=choose_hardware(device, precision),
         encoder=encoder,
         dev=dev,
-        unlabelled=texts,
         seed=seed,
         resume=resume,
     )
@@ -86,23 +82,6 @@ def _answered(items: Sequence[Item]) -> list[Item]:
     if len(answered) < len(items):
         notices.warning("left out %s that nobody answered", counted(len(items) - len(answered), "item"))
     return answered
-
-
-def _new_texts(unlabelled: Sequence[Item], known: Sequence[Item], method: str) -> list[Item]:
-    if method != "auto":
-        raise CrowdspanError(f"method {method} cannot learn from --unlabelled texts; leave out one of the two options")
-    seen = {item.text for item in known}
-    new = list({item.text: item for item in unlabelled if item.text not in seen}.values())
-    if not new:
-        raise CrowdspanError("--unlabelled has no text that training and --dev lack; give other texts, or leave it out")
-    if len(new) < len(unlabelled):
-        notices.warning(
-            "left out %s of --unlabelled that training, --dev or itself already has",
-            counted(len(unlabelled) - len(new), "text"),
-        )
-    if answered := sum(bool(item.answers()) for item in new):
-        notices.warning("--unlabelled has answers for %s, which are not used", counted(answered, "item"))
-    return [replace(item, annotations=()) for item in new]
 
 
 def _check_dev(dev: Sequence[Item], items: Sequence[Item]) -> None:
