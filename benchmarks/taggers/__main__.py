@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     parser.add_argument("--preset", choices=PRESETS, default="auto")
     parser.add_argument("--set", action="append", metavar="NAME=VALUE", help="change a setting, as in a sweep")
-    parser.add_argument("--no-dev", action="store_true", help="select on held-out crowd items")
+    parser.add_argument("--no-dev", action="store_true", help="train without the selection set")
     parser.add_argument("--expert-share", type=float, default=0.0, help="of training items, given as --gold")
     parser.add_argument("--each-annotator", type=int, default=0, metavar="N", help="test items a fold to tag as each")
     parser.add_argument("--work", type=Path, default=ROOT / "build/taggers", help="for models and predictions")
