@@ -43,7 +43,8 @@ class Record:
 
     @property
     def cpu_minutes(self) -> float:
-        return median(sum(fold["cpu_seconds"] for fold in folds) / 60 for folds in self.values("folds"))
+        """The first seed's, since later ones may have run on another machine."""
+        return sum(fold["cpu_seconds"] for fold in self.runs[min(self.runs)]["folds"]) / 60
 
     def lead_over(self, other: "Record", decoder: str) -> Difference | None:
         """In exact F1, on the seeds that both have: a paired t-test over five, else a bootstrap of the median runs."""
