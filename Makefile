@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
+# Packages are installed uncompiled, so with this set every process would compile torch afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint docs lock
 
 install: $(READY)
