@@ -21,8 +21,6 @@ from crowdspan.tagger.storage import CHECKPOINT
 from crowdspan.workflows.evaluate import evaluate
 
 DECODERS = ("expected-f1", "viterbi")
-# Methods are compared with one cut-off. This is scored as well where training gave labels their own.
-BY_LABEL = "label-cutoffs"
 _NOTE = "run.json"
 
 
@@ -53,9 +51,7 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
     """
     folders = [work / f"fold-{number}" for number in range(len(protocol.folds))]
     notes = [_trained(protocol, fold, system, seed, f) for fold, f in zip(protocol.folds, folders, strict=True)]
-    manifests = [json.loads((folder / "model.json").read_text()) for folder in folders]
-    decoders = (*DECODERS, BY_LABEL) if any(m.get("label_cutoffs") for m in manifests) else DECODERS
-    found: dict[str, list[Item]] = {decoder: [] for decoder in decoders}
+    found: dict[str, list[Item]] = {decoder: [] for decoder in DECODERS}
     crowd_score, annotators = Score(), {}
     for fold, folder, note in zip(protocol.folds, folders, notes, strict=True):
         # Training's own precision, so that methods are compared without int8's rounding.
@@ -63,13 +59,9 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
         texts = tagger.splitter.split(fold.test)
         tagger.frozen.keep((w for text in texts for w in text.windows), tagger.description.settings.cache_megabytes)
         scored = tagger.score(texts, tagger.blend())
-        answers = {
-            "expected-f1": scored.answers(tagger.description.cutoff, {}),
-            "viterbi": scored.best_paths(),
-            BY_LABEL: scored.answers(tagger.description.cutoff, tagger.description.label_cutoffs),
-        }
-        for decoder, items in found.items():
-            items.extend(_answered(item, own) for item, own in zip(fold.test, answers[decoder], strict=True))
+        answers = dict(zip(DECODERS, (scored.answers(tagger.description.cutoff), scored.best_paths()), strict=True))
+        for decoder, spans in answers.items():
+            found[decoder] += [_answered(item, own) for item, own in zip(fold.test, spans, strict=True)]
         crowd_score += sum(_against_the_crowd(tagger, fold, texts, answers["viterbi"]), Score())
         sample = range(min(each_annotator, len(texts)))
         for name in (None, *tagger.annotators) if sample and tagger.annotators else ():
@@ -78,15 +70,13 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
 
     gold = [item for fold in protocol.folds for item in fold.test]
     headline = [item for item in gold if item.id not in protocol.selecting]
+    manifests = [json.loads((folder / "model.json").read_text()) for folder in folders]
     result = {
         "system": asdict(system),
         "seed": seed,
         "encoder": manifests[0]["encoder"],
         "settings": manifests[0]["settings"],
-        "folds": [
-            {**m["training"], "cutoff": m["cutoff"], "label_cutoffs": m.get("label_cutoffs", {}), **note}
-            for m, note in zip(manifests, notes, strict=True)
-        ],
+        "folds": [{**m["training"], "cutoff": m["cutoff"], **note} for m, note in zip(manifests, notes, strict=True)],
         "decoders": {decoder: _scores(items, headline, gold) for decoder, items in found.items()},
         "against_the_crowd": crowd_score.as_json() if crowd_score.reference else None,
         "as_annotator": {name: exact_f1(pairs) for name, pairs in annotators.items() if name is not None},

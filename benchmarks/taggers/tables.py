@@ -7,7 +7,7 @@ from statistics import median
 from benchmarks.taggers import published
 from benchmarks.taggers.figures import draw_breakdowns
 from benchmarks.taggers.records import Record, comparison_in, read_records
-from benchmarks.taggers.runs import BY_LABEL, DECODERS
+from benchmarks.taggers.runs import DECODERS
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import MEASURES
 from crowdspan.tagger.settings import METHODS
@@ -75,21 +75,18 @@ def _methods(records: Sequence[Record], theirs: dict[str, float]) -> str:
 def _variants(records: Sequence[Record], compared: Sequence[Record]) -> str:
     """The paper's Table 5, and every other change from the compared settings."""
     plain = {record.system.method: record for record in compared}
-    columns = dict(zip(DECODERS, ("exact F1", "by Viterbi"), strict=True))
-    if any(record.values("decoders", BY_LABEL) for record in records):
-        columns[BY_LABEL] = "with a cut-off for each label"
     rows = (
         [
             f"`{record.system.method}`",
             f"`{record.system.variant}`",
             len(record.runs),
             _percent(record.selection_f1) if record.system.uses_dev else "",
-            *(_percent(record.median("decoders", decoder, "exact", "f1")) for decoder in columns),
+            *(_percent(record.median("decoders", decoder, "exact", "f1")) for decoder in DECODERS),
             _lead(record, plain.get(record.system.method), DECODERS[0]),
         ]
         for record in records
     )
-    return _table(["method", "variant", "seeds", "selection F1", *columns.values(), "change"], rows)
+    return _table(["method", "variant", "seeds", "selection F1", "exact F1", "by Viterbi", "change"], rows)
 
 
 def _against_the_crowd(records: Sequence[Record]) -> str:

@@ -20,14 +20,14 @@ def apart(chosen):
     return all(a.end <= b.start for a, b in pairwise(chosen))
 
 
-@given(st.lists(spans, max_size=8), st.sampled_from([0, 0.3, 0.5]), st.sampled_from([{}, {"A": 0.1}, {"B": 0.7}]))
-def test_no_set_of_candidates_has_a_larger_margin(candidates, cutoff, by_label):
+@given(st.lists(spans, max_size=8), st.sampled_from([0, 0.3, 0.5]))
+def test_no_set_of_candidates_has_a_larger_margin(candidates, cutoff):
     def margin(chosen):
-        return sum(span.score - by_label.get(span.label, cutoff) for span in chosen)
+        return sum(span.score - cutoff for span in chosen)
 
     ordered = sorted(candidates, key=lambda span: span.start)
     subsets = (subset for size in range(len(ordered) + 1) for subset in combinations(ordered, size))
-    chosen = decode(candidates, cutoff, by_label)
+    chosen = decode(candidates, cutoff)
     assert apart(chosen)
     assert set(chosen) <= set(candidates)
     assert margin(chosen) == pytest.approx(max(margin(subset) for subset in subsets if apart(subset)))

@@ -154,8 +154,6 @@ def edit_manifest(**changes):
         (edit_manifest(labels=["POS"]), "do not fit"),
         (edit_manifest(settings=None), "damaged"),
         (edit_manifest(window="wide"), "damaged"),
-        (edit_manifest(label_cutoffs={"POS": 2}), "damaged"),
-        (edit_manifest(label_cutoffs=[0.5]), "damaged"),
         (edit_manifest(kind="crowdspan router"), "does not describe"),
         (lambda folder: (folder / "model.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "model.json").unlink(), "has no model.json"),

@@ -5,24 +5,19 @@ set of spans, none overlapping, with the largest total margin over one cut-off.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from crowdspan.corpus import Span
 
 
-def decode(candidates: Iterable[Span], cutoff: float, by_label: Mapping[str, float] | None = None) -> tuple[Span, ...]:
-    """The non-overlapping candidates whose scores exceed `cutoff` by the most in total, in text order.
-
-    `by_label` gives some labels a cut-off of their own.
-    """
-    own = by_label or {}
-    passing = (span for span in candidates if (span.score or 0.0) > own.get(span.label, cutoff))
-    spans = sorted(passing, key=lambda span: (span.end, span.start, span.label))
+def decode(candidates: Iterable[Span], cutoff: float) -> tuple[Span, ...]:
+    """The non-overlapping candidates whose scores exceed `cutoff` by the most in total, in text order."""
+    spans = sorted((s for s in candidates if (s.score or 0.0) > cutoff), key=lambda s: (s.end, s.start, s.label))
     ends = [span.end for span in spans]
     before = [bisect_right(ends, span.start) for span in spans]
     gain = [0.0]
     for span, compatible in zip(spans, before, strict=True):
-        gain.append(max(gain[-1], gain[compatible] + (span.score or 0.0) - own.get(span.label, cutoff)))
+        gain.append(max(gain[-1], gain[compatible] + (span.score or 0.0) - cutoff))
     chosen = []
     count = len(spans)
     while count:

@@ -10,7 +10,6 @@ from crowdspan.corpus import Item, Span
 from crowdspan.metrics.scores import exact_f1
 from crowdspan.sequence.tags import TaggingLosses
 from crowdspan.tagger.batches import Example, Row, Targets
-from crowdspan.tagger.label_cutoffs import choose_label_cutoffs, frequent_labels
 from crowdspan.tagger.lessons import Lesson, View
 from crowdspan.tagger.model import Tagger
 from crowdspan.tagger.pieces import Pieces
@@ -65,12 +64,6 @@ class TaggerCourse:
         if self._settings.decoder == "viterbi":
             return Selection(exact_f1(zip(scored.best_paths(), self._references, strict=True)), selection.cutoff)
         return selection
-
-    def label_cutoffs(self, shared: float) -> dict[str, float]:
-        if not frequent_labels(self._references):
-            return {}
-        candidates = self._tagger.score(self._selection_texts, self._tagger.blend()).candidates()
-        return choose_label_cutoffs(candidates, self._references, shared)
 
     def _examples_of(self, lesson: Lesson, text: Pieces, losses: TaggingLosses) -> Iterator[Example]:
         tags = self._tagger.tags

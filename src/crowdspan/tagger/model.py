@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,6 @@ class Description:
     by_character: bool
     settings: Settings
     cutoff: float = DEFAULT_CUTOFF
-    label_cutoffs: Mapping[str, float] = field(default_factory=dict)
     reference_texts: Sequence[str] = ()
 
 
@@ -98,7 +97,7 @@ class Tagger:
         settings = self.description.settings.changed({"decoder": decoder} if decoder else {})
         use_viterbi = settings.decoder == "viterbi" and (cutoff is None or decoder is not None)
         for chunk, scored in self._scored_chunks(items, annotator):
-            answers = scored.best_paths() if use_viterbi else scored.answers(*self._cutoffs(cutoff))
+            answers = scored.best_paths() if use_viterbi else scored.answers(self._cutoff(cutoff))
             for item, spans in zip(chunk, answers, strict=True):
                 yield replace(item, annotations=(Annotation("crowdspan", spans, "model"),))
 
@@ -152,12 +151,10 @@ class Tagger:
         tensors = {**storage.snapshot(trained_weights(self.network)), _RANGES: ranges}
         storage.save_model(folder, KIND, tensors, self.pretrained, {"training": training, **asdict(self.description)})
 
-    def _cutoffs(self, cutoff: float | None) -> tuple[float, Mapping[str, float]]:
-        if cutoff is None:
-            return self.description.cutoff, self.description.label_cutoffs
-        if not 0 < cutoff < 1:
+    def _cutoff(self, cutoff: float | None) -> float:
+        if cutoff is not None and not 0 < cutoff < 1:
             raise CrowdspanError(f"the cut-off is {cutoff}; it must lie between 0 and 1")
-        return cutoff, {}
+        return cutoff or self.description.cutoff
 
     def _scored_chunks(self, items: Iterable[Item], annotator: str | None) -> Iterator[tuple[list[Item], Scored]]:
         blend, remaining = self.blend(annotator), iter(items)
@@ -169,11 +166,9 @@ def open_tagger(folder: Path, *, device: str, precision: str, encoder: str | Non
     hardware = prediction_hardware(device, precision)
     manifest, weights, pretrained = storage.open_model(folder, KIND, encoder)
     with storage.reading_model(folder):
-        manifest.setdefault("label_cutoffs", {})
         stored = {name: manifest[name] for name in Description.__dataclass_fields__}
         description = Description(**{**stored, "settings": Settings(**stored["settings"])})
-        cutoffs = (description.cutoff, *description.label_cutoffs.values())
-        in_range = all(0 < cutoff < 1 for cutoff in cutoffs) and 0 < description.window <= pretrained.max_pieces
+        in_range = 0 < description.cutoff < 1 and 0 < description.window <= pretrained.max_pieces
         if description.condition not in CONDITIONS or not in_range:
             raise ValueError("its condition, cut-off or window is out of range")
         tagger = Tagger(description, pretrained, hardware)

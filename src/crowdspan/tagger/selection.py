@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crowdspan.corpus import Span
 from crowdspan.metrics.scores import exact_f1
@@ -12,7 +11,7 @@ from crowdspan.sequence.decoder import decode
 
 # Half of a typical F1, which is the best cut-off for calibrated probabilities.
 DEFAULT_CUTOFF = 0.3
-CUTOFFS = np.arange(2, 29) / 40
+_CUTOFFS = np.arange(2, 29) / 40
 _SMOOTHING = 0.06
 
 
@@ -28,15 +27,11 @@ class Selection:
 
 
 def choose_cutoff(candidates: Sequence[Sequence[Span]], references: Sequence[Sequence[Span]]) -> Selection:
+    """The peak of the smoothed curve of F1 by cut-off: on a small set the raw peak is mostly luck."""
     scores = np.array(
-        [exact_f1(zip((decode(spans, cutoff) for spans in candidates), references, strict=True)) for cutoff in CUTOFFS]
+        [exact_f1(zip((decode(spans, cutoff) for spans in candidates), references, strict=True)) for cutoff in _CUTOFFS]
     )
-    best = smoothed_peak(scores, DEFAULT_CUTOFF)
-    return Selection(float(scores[best]), float(CUTOFFS[best]))
-
-
-def smoothed_peak(scores: NDArray[np.float64], usual: float) -> int:
-    """Where in `CUTOFFS` the smoothed F1 peaks: on a small set the raw peak is mostly luck. Ties go towards `usual`."""
-    kernel = np.exp(-0.5 * ((CUTOFFS[:, None] - CUTOFFS) / _SMOOTHING) ** 2)
+    kernel = np.exp(-0.5 * ((_CUTOFFS[:, None] - _CUTOFFS) / _SMOOTHING) ** 2)
     smoothed = kernel @ scores / kernel.sum(axis=1)
-    return int(np.argmax(smoothed - 1e-6 * np.abs(CUTOFFS - usual)))
+    best = int(np.argmax(smoothed - 1e-6 * np.abs(_CUTOFFS - DEFAULT_CUTOFF)))
+    return Selection(float(scores[best]), float(_CUTOFFS[best]))

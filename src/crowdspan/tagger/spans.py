@@ -1,6 +1,6 @@
 """From a network's tag scores for some texts to spans in those texts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,9 +34,9 @@ class Scored:
             spans[text].append(Span(units[first][0], units[last][1], self._tags.labels[label], probability))
         return [tuple(text_spans) for text_spans in spans]
 
-    def answers(self, cutoff: float, by_label: Mapping[str, float]) -> list[tuple[Span, ...]]:
+    def answers(self, cutoff: float) -> list[tuple[Span, ...]]:
         """The answers with the best expected F1."""
-        return [decode(spans, cutoff, by_label) for spans in self.candidates(min([cutoff, *by_label.values()]))]
+        return [decode(spans, cutoff) for spans in self.candidates(cutoff)]
 
     def best_paths(self) -> list[tuple[Span, ...]]:
         """The most probable answers, by Viterbi."""

@@ -56,25 +56,18 @@ def train_tagger(
     torch.manual_seed(seed)
     tagger = Tagger(description, pretrained, hardware)
     notices.info("Training method %s on %s, on %s", method, counted(len(lessons), "item"), hardware)
-    course = TaggerCourse(tagger, lessons, selection)
-    trainer = Trainer(course, settings, hardware, seed=seed)
+    trainer = Trainer(TaggerCourse(tagger, lessons, selection), settings, hardware, seed=seed)
     facts = (description, pretrained.signature, seed, *items, *selection)
     history = trainer.run(folder, KIND, facts, resume=resume)
 
     is_fixed = not selection and _needs_no_selection(items, method, settings)
-    cutoff = _SOFT_TARGET_CUTOFF if is_fixed else history.cutoff
-    # Only experts can show which labels the crowd gets wrong; its own consensus shares its habits.
-    by_label = course.label_cutoffs(cutoff) if dev is not None else {}
-    tagger.description = replace(description, cutoff=cutoff, label_cutoffs=by_label)
+    tagger.description = replace(description, cutoff=_SOFT_TARGET_CUTOFF if is_fixed else history.cutoff)
     if trainer.ranks.leads:
         selected_on = ("held-out items" if dev is None else "dev") if selection else "nothing"
         record = {"items": len(lessons), "seed": seed, "selected_on": selected_on}
         samples = items[:: max(len(items) // _RANGE_SAMPLES, 1)]
         tagger.save(folder, {**record, "collapses": history.collapses, "epochs": history.epochs}, samples)
-        notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, cutoff)
-        if by_label:
-            own = ", ".join(f"{label} {value:.3g}" for label, value in by_label.items())
-            notices.info("These labels do better with a cut-off of their own: %s", own)
+        notices.info("Saved to %s: %s, cut-off %.3g", folder, history.best, tagger.description.cutoff)
     return tagger
 
 
