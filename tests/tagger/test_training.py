@@ -90,6 +90,9 @@ def test_resume_ends_with_the_same_model(method, stop_after, crowd, gold, encode
         load(tmp_path / "cut")
     with pytest.raises(CrowdspanError, match="other data or options"):
         train(crowd[1:], tmp_path / "cut", resume=True, **options)
+    for change in ({"read_text": False}, {"expert_epochs": 1}, {"convolutions": 1}):
+        with pytest.raises(CrowdspanError, match="other data or options"):
+            train(crowd, tmp_path / "cut", resume=True, **{**options, "settings": settings | change})
     train(crowd, tmp_path / "cut", resume=True, **options)
     assert manifest(tmp_path / "cut") == manifest(tmp_path / "whole")
     assert len(list((tmp_path / "cut").iterdir())) == 2

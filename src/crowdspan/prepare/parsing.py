@@ -5,6 +5,7 @@ from typing import Any
 
 from crowdspan.corpus import Extent
 from crowdspan.errors import CrowdspanError, require_extra
+from crowdspan.sequence.tokens import encodable
 
 Analysis = dict[str, tuple[Any, ...]]
 
@@ -29,8 +30,7 @@ class Parser:
         return map(_analysis, self._pipeline.pipe(self._document(text, tokens) for text, tokens in texts))
 
     def _document(self, text: str, tokens: Sequence[Extent]) -> Any:
-        # spaCy stores its words as UTF-8, which cannot hold half of a surrogate pair.
-        words = [text[start:end].encode(errors="replace").decode() for start, end in tokens]
+        words = [encodable(text[start:end]) for start, end in tokens]
         spaces = [text[end : end + 1].isspace() for _, end in tokens]
         return self._spacy.tokens.Doc(self._pipeline.vocab, words, spaces)
 

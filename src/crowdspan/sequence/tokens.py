@@ -14,6 +14,7 @@ HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = HAN + "\u3040-\u30ff"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|([^\W_{_UNSPACED}]+)|\S")
 _JOINER = "\u200d"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def tokenize(text: str) -> tuple[Extent, ...]:
@@ -32,6 +33,11 @@ def tokenize(text: str) -> tuple[Extent, ...]:
             tokens.append((start, end))
             in_word = is_word
     return tuple(tokens)
+
+
+def encodable(text: str) -> str:
+    """With U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold. Offsets stay as they are."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def tokens_of(item: Item) -> tuple[Extent, ...]:

@@ -4,7 +4,6 @@ The encoder always sees the text in its own natural pieces. A unit, which is a t
 text, takes its vector from the piece that it starts in. So offsets never pass through the tokenizer's normalisation.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,11 +15,10 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from crowdspan.corpus import Extent, Item
-from crowdspan.sequence.tokens import split_at, tokens_of
+from crowdspan.sequence.tokens import encodable, split_at, tokens_of
 
 T = TypeVar("T")
 MAX_RANK = 15
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_SPLIT_SPANS = 0.05
 
 
@@ -64,7 +62,7 @@ class WindowTokenizer:
         return [encoding.ids for encoding in self._encode(items)]
 
     def _encode(self, items: Sequence[Item]) -> list[Any]:
-        texts = [_SURROGATE.sub("\ufffd", item.text) for item in items]
+        texts = [encodable(item.text) for item in items]
         return list(self.backend.encode_batch(texts, add_special_tokens=False))
 
     def _units(self, item: Item) -> tuple[Extent, ...]:

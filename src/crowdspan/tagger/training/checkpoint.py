@@ -3,7 +3,8 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from torch import Tensor
 
 from crowdspan.errors import CrowdspanError
 from crowdspan.files import whole_file
-from crowdspan.tagger.settings import ModelConfig
+from crowdspan.tagger.settings import ModelConfig, Settings
 from crowdspan.tagger.storage import CHECKPOINT, Weights
 
 _VERSION = 1
@@ -25,11 +26,18 @@ def fingerprint(config: ModelConfig, data: Iterable[object]) -> str:
     """A hash of all that decides a run, so that a checkpoint continues only its own."""
     values = ", ".join(f"{name}={getattr(config, name)!a}" for name in _HASHED.split() if hasattr(config, name))
     digest = hashlib.sha256(f"Description({values})".encode())
-    # They change the weights' shapes, and the settings' repr leaves them out.
-    digest.update(b"convolution" * config.settings.convolutions)
+    digest.update("".join(_later_changes(config.settings)).encode())
     for part in data:
         digest.update(ascii(part).encode())
     return digest.hexdigest()
+
+
+def _later_changes(settings: Settings) -> Iterator[str]:
+    """The settings that the repr leaves out, unless they are as a checkpoint from before them would have them."""
+    for each in fields(settings):
+        # The presets set `max_steps`, so it cannot tell an old checkpoint from another run's.
+        if not each.repr and each.name != "max_steps" and getattr(settings, each.name) != each.default:
+            yield f"{each.name}={getattr(settings, each.name)}"
 
 
 def save(folder: Path, groups: Mapping[str, Mapping[str, Tensor]], state: Mapping[str, Any]) -> None:
