@@ -73,6 +73,12 @@ def comparison_in(records: list[Record]) -> list[Record]:
     return [record for record in records if record.system.variant == commonest]
 
 
+def full_size_in(records: list[Record]) -> list[Record]:
+    """The default preset's systems, and the methods that were compared with the paper's preset."""
+    papers = [record for record in records if record.system.preset == "paper"]
+    return [record for record in records if record.system.preset == "auto"] + comparison_in(papers) if papers else []
+
+
 def _median_run_items(runs: list[Run]) -> list[Score]:
     middle = sorted(runs, key=lambda run: run["exact"]["f1"])[(len(runs) - 1) // 2]
     counts = (map(int, item.split(",")) for item in middle["items"].split())

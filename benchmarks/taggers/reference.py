@@ -1,9 +1,9 @@
 """The annotator adapter written the plain way, as the yardstick for the tuned one's speed and arithmetic.
 
-It is transformers' own BertModel in float32, with a row for each annotation, a packed BiLSTM and a CRF in log space.
+It is transformers' own BertModel, with a row for each annotation, a packed BiLSTM and a CRF in log space.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -53,21 +53,24 @@ class PlainTagger(nn.Module):
         self.transitions = nn.Parameter(torch.zeros(tags, tags))
         self.start, self.end = nn.Parameter(torch.zeros(tags)), nn.Parameter(torch.zeros(tags))
 
-    def forward(self, batch: Sequence[tuple[Window, TagPaths]]) -> Tensor:
-        """The mean loss of some rows."""
-        vectors = [sum(share * self.annotators[index] for index, share in row.annotators.items()) for _, row in batch]
+    def emissions(self, windows: Sequence[Window], annotators: Sequence[Mapping[int, float]]) -> Tensor:
+        vectors = [sum(share * self.annotators[index] for index, share in own.items()) for own in annotators]
         self.mixture = torch.stack(vectors).softmax(1)
-        ids = _padded([window.ids for window, _ in batch])
-        mask = _padded([torch.ones(len(window.ids)) for window, _ in batch])
+        ids = _padded([window.ids for window in windows])
+        mask = _padded([torch.ones(len(window.ids)) for window in windows])
         hidden = self.bert(input_ids=ids, attention_mask=mask).last_hidden_state
-        units = hidden[torch.arange(len(batch))[:, None], _padded([window.pieces for window, _ in batch])]
-        units = units + self.rank(_padded([window.ranks for window, _ in batch]))
+        units = hidden[torch.arange(len(windows))[:, None], _padded([window.pieces for window in windows])]
+        units = units + self.rank(_padded([window.ranks for window in windows]))
         if self.training:
             units = units * (torch.rand(*units.shape[:2], 1) >= self.word_dropout)
-        lengths = torch.tensor([len(window.pieces) for window, _ in batch])
+        lengths = torch.tensor([len(window.pieces) for window in windows])
         states = pad_packed_sequence(self.lstm(pack_padded_sequence(units, lengths, True, False))[0], True)[0]
-        emissions = self.emit(self.mlp(states).tanh())
+        return self.emit(self.mlp(states).tanh()).float()
 
+    def forward(self, batch: Sequence[tuple[Window, TagPaths]]) -> Tensor:
+        """The mean loss of some rows."""
+        emissions = self.emissions([window for window, _ in batch], [row.annotators for _, row in batch])
+        lengths = torch.tensor([len(window.pieces) for window, _ in batch])
         forward = self.start + emissions[:, 0]
         for position in range(1, emissions.shape[1]):
             advanced = (forward[:, :, None] + self.transitions).logsumexp(1) + emissions[:, position]

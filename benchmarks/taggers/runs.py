@@ -1,4 +1,4 @@
-"""One system trained and emissions on one protocol, and the small file that records it."""
+"""One system trained and scored on one protocol, and the small file that records it."""
 
 import json
 import time
@@ -50,7 +50,7 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
     folders = [work / f"fold-{number}" for number in range(len(protocol.folds))]
     notes = [_trained(protocol, fold, system, seed, f) for fold, f in zip(protocol.folds, folders, strict=True)]
     found: dict[str, list[Item]] = {decoder: [] for decoder in DECODERS}
-    crowd_score, annotators = Score(), {}
+    crowd_score, crowd_score_as_expert, annotators, own_answers = Score(), Score(), {}, {}
     for fold, folder, note in zip(protocol.folds, folders, notes, strict=True):
         # Training's own precision, so that methods are compared without int8's rounding.
         tagger = load(folder, precision=note["precision"])
@@ -61,6 +61,10 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
         for decoder, spans in answers.items():
             found[decoder] += [_answered(item, own) for item, own in zip(fold.test, spans, strict=True)]
         crowd_score += sum(_against_the_crowd(tagger, fold, texts, answers["viterbi"]), Score())
+        for item, expert, spans in zip(fold.crowd_test, fold.test, answers["viterbi"], strict=bool(fold.crowd_test)):
+            for answer in item.answers("crowd"):
+                crowd_score_as_expert += score_spans(spans, answer.spans)
+                own_answers.setdefault(answer.annotator, []).append((answer.spans, expert.spans))
         sample = range(min(each_annotator, len(texts)))
         for name in (None, *tagger.annotators) if sample and tagger.annotators else ():
             paths = tagger.emissions(
@@ -79,6 +83,8 @@ def run(protocol: Protocol, system: System, seed: int, work: Path, record: Path,
         "folds": [{**m["training"], "cutoff": m["cutoff"], **note} for m, note in zip(manifests, notes, strict=True)],
         "decoders": {decoder: _scores(items, headline, gold) for decoder, items in found.items()},
         "against_the_crowd": crowd_score.as_json() if crowd_score.reference else None,
+        "against_the_crowd_as_expert": crowd_score_as_expert.as_json() if crowd_score.reference else None,
+        "annotators_own_f1": {name: exact_f1(pairs) for name, pairs in own_answers.items()} if annotators else {},
         "as_annotator": {name: exact_f1(pairs) for name, pairs in annotators.items() if name is not None},
         "as_expert": {"items": len(annotators[None]), "f1": exact_f1(annotators[None])} if annotators else None,
     }

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import median
+from statistics import StatisticsError, correlation, median
 
 from benchmarks.taggers import published
 from benchmarks.taggers.figures import draw_breakdowns
-from benchmarks.taggers.records import METHODS, Record, comparison_in, read_records
+from benchmarks.taggers.records import METHODS, Record, Run, comparison_in, full_size_in, read_records
 from benchmarks.taggers.runs import DECODERS
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import MEASURES
@@ -21,15 +21,16 @@ def rewrite_page(results: Path, page: Path) -> None:
         if not (records := read_records(folder)):
             continue
         compared = comparison_in(records)
-        parts = {
-            "methods": _methods(compared, published.AGAINST_EXPERTS[folder.name]),
-            "variants": _variants([record for record in records if record not in compared], compared),
-        }
+        others = [record for record in records if record not in compared]
+        full_size = full_size_in(others)
+        parts = _comparison(compared, folder.name)
+        parts["variants"] = _variants([record for record in others if record not in full_size], compared)
+        if full_size:
+            parts |= {f"full-size {name}": body for name, body in _comparison(full_size, folder.name).items()}
         if folder.name.startswith("oei"):
             figure = f"{folder.name}.svg"
             draw_breakdowns(compared, page.parent / figure)
             parts["breakdowns"] = f"![Exact F1 by span length, and by opinions in the sentence]({figure})"
-            parts |= {"crowd": _against_the_crowd(compared), "annotators": _as_annotators(compared)}
         for name, body in parts.items():
             text = with_part(text, f"{folder.name} {name}", body)
     with whole_file(page) as draft:
@@ -41,6 +42,13 @@ def with_part(text: str, name: str, body: str) -> str:
     if opening not in text:
         return f"{text}\n{opening}\n{body}\n{closing}\n" if body else text
     return f"{text.partition(opening)[0]}{opening}\n{body}\n{closing}{text.partition(closing)[2]}"
+
+
+def _comparison(records: Sequence[Record], protocol: str) -> dict[str, str]:
+    parts = {"methods": _methods(records, published.AGAINST_EXPERTS[protocol])}
+    if protocol.startswith("oei"):
+        parts |= {"crowd": _against_the_crowd(records), "annotators": _as_annotators(records)}
+    return parts
 
 
 def _methods(records: Sequence[Record], theirs: dict[str, float]) -> str:
@@ -94,11 +102,12 @@ def _against_the_crowd(records: Sequence[Record]) -> str:
         [
             f"`{record.system.method}`",
             *(percent(record.median("against_the_crowd", part)) for part in ("precision", "recall", "f1")),
+            percent(record.median("against_the_crowd_as_expert", "f1")),
             published.AGAINST_THE_CROWD.get(record.system.method, ""),
         ]
         for record in records
     )
-    return table(["method", "P", "R", "exact F1", "published"], rows)
+    return table(["method", "P", "R", "exact F1", "as the expert", "published"], rows)
 
 
 def _as_annotators(records: Sequence[Record]) -> str:
@@ -113,11 +122,22 @@ def _as_annotators(records: Sequence[Record]) -> str:
                     expert["items"],
                     *map(percent, (scores[0], median(scores), scores[-1], expert["f1"])),
                     f"{sum(score > expert['f1'] for score in scores)} of {len(scores)}",
+                    _likeness(run),
                     ", ".join(map(str, published.AS_ANNOTATORS.get(record.system.method, ()))),
                 ]
             )
-    header = ["method", "sentences", "worst", "median", "best", "expert", "above the expert"]
+    header = ["method", "sentences", "worst", "median", "best", "expert", "above the expert", "r"]
     return table([*header, "published: worst, best, expert"], rows)
+
+
+def _likeness(run: Run) -> str:
+    """The correlation, over the annotators, of the model's F1 as each with the F1 of that annotator's own answers."""
+    own = run.get("annotators_own_f1", {})
+    pairs = [(f1, own[name]) for name, f1 in run["as_annotator"].items() if name in own]
+    try:
+        return f"{correlation([f1 for f1, _ in pairs], [f1 for _, f1 in pairs]):.2f}"
+    except StatisticsError:
+        return ""
 
 
 def _lead(record: Record, other: Record | None, decoder: str) -> str:

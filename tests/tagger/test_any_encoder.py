@@ -10,6 +10,7 @@ from crowdspan.metrics.scores import exact_f1
 from crowdspan.srl.frames import read_frames
 from crowdspan.tagger.hardware import choose_hardware
 from crowdspan.tagger.inference.torch_tagger import TorchTagger
+from crowdspan.tagger.network.general import layers_of
 from crowdspan.tagger.network.pretrained import load_pretrained
 from crowdspan.tagger.settings import CONDITION_OF_METHOD, Settings
 from crowdspan.tagger.storage import trained_weights
@@ -92,3 +93,16 @@ def test_loading_never_asks_for_a_conversion_of_the_weights():
     from transformers.utils.import_utils import is_env_variable_true
 
     assert is_env_variable_true("DISABLE_SAFETENSORS_CONVERSION")
+
+
+@pytest.mark.parametrize("family", ["bert", *FAMILIES])
+def test_dropped_layers_give_a_shallower_model(family, crowd, make_encoder):
+    tagger, objective = build(crowd[:6], make_encoder(family), "all", dropped_layers=1, finetune=True)
+    encoder, example = tagger.network.encoder, objective.examples(0, None)[0]
+    frozen, inputs = tagger.frozen.run([example.window])
+    model = AutoModel.from_pretrained(make_encoder(family))
+    del layers_of(model)[-1]
+    theirs = model(input_ids=inputs.ids)[0]
+    torch.testing.assert_close(encoder.run(frozen, inputs.layout, 0, encoder.depth), theirs, atol=1e-5, rtol=1e-4)
+    objective.loss([example]).backward()
+    assert all(weight.grad is not None for weight in trained_weights(encoder.transformer_layers()).values())

@@ -55,7 +55,7 @@ def test_the_page_is_written_from_the_records(record, protocol, tmp_path):
     text = page.read_text()
     rewrite_page(results, page)
     assert page.read_text() == text
-    assert re.match(r"Before\..*Not run: `gold`.*After\..*finetune=True.*\| `lstm-crowd` \| 8 \|", text, re.DOTALL)
+    assert re.match(r"Before\..*Not run: `gold`.*After\..*\| `lstm-crowd` \| 8 \|.*finetune=True", text, re.DOTALL)
     assert "stale" not in text
     assert "lstm-crowd" in (tmp_path / "oei-two-fold.svg").read_text()
 
@@ -70,6 +70,23 @@ def test_the_page_is_written_from_the_records(record, protocol, tmp_path):
         protocol, [records[-1], Record(System(**untrained["system"]), {0: untrained})], tmp_path / "runs"
     )
     assert re.search(r"reference .*\]POS.*\n  lstm-crowd .*\n  all ", (tmp_path / "runs/side-by-side.txt").read_text())
+
+
+def test_full_size_runs_get_tables_of_their_own(record, tmp_path):
+    found = record("lstm-crowd", "runs")
+    assert found["annotators_own_f1"].keys() == found["as_annotator"].keys()
+    systems = [("auto", "draft"), ("all", "draft"), ("mv", "draft"), ("auto", "auto"), ("adapter", "paper")]
+    (folder := tmp_path / "results/oei-two-fold").mkdir(parents=True)
+    scores = {"as_annotator": {"a": 0.1, "b": 0.2, "c": 0.3}, "annotators_own_f1": {"a": 0.5, "b": 0.9, "c": 0.7}}
+    for method, preset in systems:
+        described = {"system": {"method": method, "preset": preset}}
+        (folder / f"{method},{preset}.json").write_text(json.dumps(found | scores | described))
+    rewrite_page(folder.parent, tmp_path / "page.md")
+    parts = dict(re.findall(r"<!-- oei-two-fold ([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
+    methods = {name: re.findall(r"^\| `([\w-]+)`", body, re.MULTILINE) for name, body in parts.items()}
+    assert (methods["crowd"], methods["full-size crowd"]) == (["auto", "all", "mv"], ["auto", "adapter"])
+    assert "variants" not in parts
+    assert "| 0.50 |" in parts["full-size annotators"]
 
 
 @pytest.mark.parametrize(("seeds", "lead"), [(5, 0.03), (3, 0.5)])

@@ -21,7 +21,7 @@ _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 60
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Layer counts are from the top, and stop at the encoder's depth."""
+    """Layer counts are from the top of what `dropped_layers` leaves, and stop at the encoder's depth."""
 
     adapted_layers: int = 48
     conditioned_layers: int = 6
@@ -53,6 +53,7 @@ class Settings:
     read_text: bool = field(default=True, repr=False)
     expert_epochs: int = field(default=4, repr=False)
     convolutions: int = field(default=0, repr=False)
+    dropped_layers: int = field(default=0, repr=False)
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():
@@ -103,6 +104,7 @@ _MAY_BE_ZERO = {
     "max_steps",
     "expert_epochs",
     "convolutions",
+    "dropped_layers",
     "averaging",
     "cache_megabytes",
 }

@@ -90,7 +90,7 @@ class BertEncoder(Encoder):
     def __init__(self, model: Any, settings: Settings, *, generated: bool = False) -> None:
         config = model.config
         super().__init__(config, settings)
-        self.layers = nn.ModuleList(Layer(source, config) for source in model.encoder.layer)
+        self.layers = nn.ModuleList(Layer(source, config) for source in model.encoder.layer[: self.depth])
         self.embeddings = model.embeddings.requires_grad_(settings.finetune and not self.first_adapted)
         self.embeddings.dropout.p = 0.0
         self.embedding_dropout = 0.0 if self.first_adapted else config.hidden_dropout_prob

@@ -52,6 +52,7 @@ class GeneralEncoder(Encoder):
         layers = layers_of(model)
         super().__init__(model.config, settings)
         self.model = model.requires_grad_(settings.finetune and not self.first_adapted)
+        layers[self.depth :].requires_grad_(False)
         self.output_adapter = nn.ModuleDict()
         # How many values a layer returns, or 0 if it returns a bare tensor. The first real pass shows that.
         self._returned = 0
@@ -108,9 +109,10 @@ class GeneralEncoder(Encoder):
 
     def _run_layer(self, index: int, forward: Callable[..., Any], hidden: Tensor, *args: Any, **kwargs: Any) -> Any:
         layers = _RANGE.get()
-        if index == layers.stop:
+        # Dropped layers pass their input on, so that a model's last normalisation still runs.
+        if index == layers.stop < self.depth:
             raise _EndOfRange(hidden)
-        if index < layers.start:
+        if not layers.start <= index < self.depth:
             return (hidden, *[None] * (self._returned - 1)) if self._returned else hidden
         if index == layers.start and layers.hidden is not None:
             hidden = layers.hidden
