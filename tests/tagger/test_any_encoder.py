@@ -97,7 +97,7 @@ def test_loading_never_asks_for_a_conversion_of_the_weights():
 
 @pytest.mark.parametrize("family", ["bert", *FAMILIES])
 def test_dropped_layers_give_a_shallower_model(family, crowd, make_encoder):
-    tagger, objective = build(crowd[:6], make_encoder(family), "all", dropped_layers=1, finetune=True)
+    tagger, objective = build(crowd[:6], make_encoder(family), "all", dropped_share=0.4, finetune=True)
     encoder, example = tagger.network.encoder, objective.examples(0, None)[0]
     frozen, inputs = tagger.frozen.run([example.window])
     model = AutoModel.from_pretrained(make_encoder(family))

@@ -50,7 +50,6 @@ def follow(cli, encoder, small, tmp_path, monkeypatch):
     """Run a page's examples with a tiny encoder, and check that each command leaves its output."""
     for script in ("Chinese", "Latin"):
         monkeypatch.setitem(pretrained._BY_SCRIPT, script, encoder)
-    monkeypatch.setattr("crowdspan.srl.labeller.training._ENGLISH_ENCODER", encoder)
     monkeypatch.setitem(settings.PRESETS, "auto", settings.Settings().changed(small))
     for name in srl_model.PRESETS:
         monkeypatch.setitem(srl_model.PRESETS, name, settings.Settings().changed({**small, "epochs": 1}))

@@ -21,7 +21,7 @@ _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 60
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Layer counts are from the top of what `dropped_layers` leaves, and stop at the encoder's depth."""
+    """Layer counts are from the top of what `dropped_share` leaves, and stop at the encoder's depth."""
 
     adapted_layers: int = 48
     conditioned_layers: int = 6
@@ -53,7 +53,7 @@ class Settings:
     read_text: bool = field(default=True, repr=False)
     expert_epochs: int = field(default=4, repr=False)
     convolutions: int = field(default=0, repr=False)
-    dropped_layers: int = field(default=0, repr=False)
+    dropped_share: float = field(default=0.0, repr=False)
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():
@@ -64,8 +64,9 @@ class Settings:
             _require_like(each.name, value, each.default)
             if not isinstance(value, str | bool) and not (value > 0 or (value == 0 and each.name in _MAY_BE_ZERO)):
                 raise CrowdspanError(f"{each.name} is {value}; it must be above 0")
-        if self.word_dropout >= 1:
-            raise CrowdspanError(f"word_dropout is {self.word_dropout}; it must be below 1")
+        for name in ("word_dropout", "dropped_share"):
+            if getattr(self, name) >= 1:
+                raise CrowdspanError(f"{name} is {getattr(self, name)}; it must be below 1")
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with some settings replaced. Naming `epochs` fixes it, whatever the corpus's size."""
@@ -104,7 +105,7 @@ _MAY_BE_ZERO = {
     "max_steps",
     "expert_epochs",
     "convolutions",
-    "dropped_layers",
+    "dropped_share",
     "averaging",
     "cache_megabytes",
 }

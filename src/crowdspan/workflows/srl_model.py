@@ -8,17 +8,21 @@ from crowdspan.corpus import Corpus, Item
 from crowdspan.errors import CrowdspanError, counted, notices, some_of
 from crowdspan.propositions import labelling
 from crowdspan.srl.frames import Frames
-from crowdspan.tagger.settings import PRESETS as TAGGER_PRESETS
 from crowdspan.tagger.settings import Settings, TrainingRun, preset_named
 
-# Each predicate has the top layers to itself, so their number sets the cost.
-SETTINGS = Settings(adapted_layers=6, conditioned_layers=3, word_dropout=0.1, epochs=3, averaging=0.1)
-PRESETS = {
-    "auto": SETTINGS,
-    "draft": TAGGER_PRESETS["draft"].changed(
-        {"conditioned_layers": 2, "word_dropout": 0.1, "epochs": 2, "min_steps": 300, "averaging": 0.1}
-    ),
-}
+# An encoder's middle layers hold the most syntax, so the top ones are dropped. Each predicate has the conditioned
+# layers to itself, so their number sets the cost.
+SETTINGS = Settings(
+    dropped_share=0.25,
+    adapted_layers=6,
+    conditioned_layers=5,
+    word_dropout=0.1,
+    epochs=4,
+    learning_rate=3e-3,
+    adapter_slowdown=3.0,
+    averaging=0.1,
+)
+PRESETS = {"auto": SETTINGS, "draft": SETTINGS.changed({"conditioned_layers": 3, "epochs": 1, "min_steps": 300})}
 
 
 def train_roles(

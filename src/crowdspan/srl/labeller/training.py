@@ -18,9 +18,6 @@ from crowdspan.tagger.settings import TrainingRun
 from crowdspan.tagger.training.selection import held_out_documents
 from crowdspan.tagger.training.trainer import Trainer
 
-# The encoder with which the labeller's settings were chosen.
-_ENGLISH_ENCODER = "google-bert/bert-base-cased"
-
 
 def train_labeller(items: Sequence[Item], dev: Sequence[Item] | None, frames: Frames, run: TrainingRun) -> None:
     """Train on labelled items, and store the best epoch's model."""
@@ -31,7 +28,7 @@ def train_labeller(items: Sequence[Item], dev: Sequence[Item] | None, frames: Fr
     labels = sorted({span.label for item in items for span in argument_pieces(item)})
     if not labels:
         raise CrowdspanError("the corpus marks no argument, so there is nothing to learn; check the input")
-    pretrained = load_pretrained(run.encoder or encoder_for((item.text for item in items), Latin=_ENGLISH_ENCODER))
+    pretrained = load_pretrained(run.encoder or encoder_for(item.text for item in items))
     # A predicate sees only its own window, so windows are as long as the encoder allows.
     tokenizer = pretrained.window_tokenizer(pretrained.max_pieces)
     sentences = read_sentences(items, tokenizer)

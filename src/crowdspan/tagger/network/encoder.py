@@ -32,7 +32,7 @@ class Encoder(nn.Module, ABC):
         super().__init__()
         self.size: int = config.hidden_size
         self.padding_id: int = config.pad_token_id or 0
-        self.depth: int = max(config.num_hidden_layers - settings.dropped_layers, 1)
+        self.depth: int = config.num_hidden_layers - int(settings.dropped_share * config.num_hidden_layers)
         self.first_adapted = max(self.depth - settings.adapted_layers, 0)
         self.first_conditioned = max(self.depth - settings.conditioned_layers, self.first_adapted)
         self.dtype = torch.float32
