@@ -46,7 +46,10 @@ def train_roles(
         raise CrowdspanError("some items mark phrases and others head words; train and select on one kind")
 
     from crowdspan.srl.labeller.training import train_labeller
+    from crowdspan.tagger.training.first_defaults import LABELLER_SETTINGS, has_first_defaults
 
+    if resume and has_first_defaults(Path(folder)):
+        chosen = LABELLER_SETTINGS.changed(settings or {})
     train_labeller(items, dev, frames, TrainingRun(Path(folder), chosen, encoder, seed, resume, device, precision))
 
 

@@ -13,8 +13,9 @@ from crowdspan.srl.labeller.objective import RoleObjective, argument_pieces
 from crowdspan.srl.labeller.senses import SenseInventory
 from crowdspan.srl.labeller.sentences import Sentence, read_sentences
 from crowdspan.tagger.hardware import choose_hardware
-from crowdspan.tagger.network.pretrained import encoder_for, load_pretrained
+from crowdspan.tagger.network.pretrained import load_pretrained
 from crowdspan.tagger.settings import TrainingRun
+from crowdspan.tagger.training.first_defaults import encoder_of
 from crowdspan.tagger.training.selection import held_out_documents
 from crowdspan.tagger.training.trainer import Trainer
 
@@ -28,7 +29,7 @@ def train_labeller(items: Sequence[Item], dev: Sequence[Item] | None, frames: Fr
     labels = sorted({span.label for item in items for span in argument_pieces(item)})
     if not labels:
         raise CrowdspanError("the corpus marks no argument, so there is nothing to learn; check the input")
-    pretrained = load_pretrained(run.encoder or encoder_for(item.text for item in items))
+    pretrained = load_pretrained(encoder_of(run, items))
     # A predicate sees only its own window, so windows are as long as the encoder allows.
     tokenizer = pretrained.window_tokenizer(pretrained.max_pieces)
     sentences = read_sentences(items, tokenizer)

@@ -15,9 +15,10 @@ from crowdspan.metrics.matching import reference_answer
 from crowdspan.tagger.hardware import choose_hardware
 from crowdspan.tagger.inference.torch_tagger import TorchTagger
 from crowdspan.tagger.model import TaggerConfig, text_hash
-from crowdspan.tagger.network.pretrained import Pretrained, encoder_for, load_pretrained
+from crowdspan.tagger.network.pretrained import Pretrained, load_pretrained
 from crowdspan.tagger.probe import TextEvidence, TextReader, is_worth_reading
 from crowdspan.tagger.settings import CONDITION_OF_METHOD, DEFAULT_CUTOFF, Settings, TrainingRun
+from crowdspan.tagger.training.first_defaults import encoder_of
 from crowdspan.tagger.training.objective import TaggingObjective
 from crowdspan.tagger.training.selection import choose_cutoff, held_out_documents
 from crowdspan.tagger.training.targets import TrainingTarget, selection_references, training_targets
@@ -31,7 +32,7 @@ _MOST_UNKNOWN = 0.2
 def train_tagger(items: Sequence[Item], dev: Sequence[Item] | None, method: str, run: TrainingRun) -> TorchTagger:
     """Train on items that each have an answer, and store the best epoch's model."""
     hardware = choose_hardware(run.device, run.precision)
-    encoder = run.encoder or encoder_for(item.text for item in items)
+    encoder = encoder_of(run, items)
     text = _text_evidence(items, encoder, run) if method == "auto" else None
     targets, cutoff = training_targets(method, items, text), _cutoff_for_new_texts(items, text)
     selection: list[tuple[Item, tuple[Span, ...]]] = []

@@ -42,6 +42,7 @@ class TrainingState:
     """Where a run stands. `epoch` counts those finished in the current stage."""
 
     fingerprint: str = ""
+    first_defaults: bool = False
     stage: int = 0
     epoch: int = 0
     since_best: int = 0
@@ -128,7 +129,8 @@ class Trainer:
                 raise CrowdspanError(
                     f"the run in {folder} had other data or options; repeat its command exactly, or drop --resume"
                 )
-            self._state, self._best = TrainingState(**{**state, "best": Selection(**state["best"])}), stored["best"]
+            self._state = TrainingState(**{"first_defaults": True, **state, "best": Selection(**state["best"])})
+            self._best = stored["best"]
             notices.info("Resuming after epoch %d", len(state["epochs"]))
             return stored
         if self._run.resume:
