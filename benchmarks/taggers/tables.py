@@ -156,6 +156,6 @@ def percent(value: float | None) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    body = list(rows)
-    lines = ("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *body))
-    return "\n".join(lines) if body else ""
+    """Without the columns in which no row has a value."""
+    columns = [(name, "---", *cells) for name, *cells in zip(header, *rows, strict=True) if set(cells) - {""}]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in zip(*columns, strict=True))
