@@ -18,11 +18,14 @@ SETTINGS = Settings(
     conditioned_layers=5,
     word_dropout=0.1,
     epochs=4,
-    learning_rate=3e-3,
-    adapter_slowdown=3.0,
+    adapter_slowdown=2.5,
     averaging=0.1,
 )
-PRESETS = {"auto": SETTINGS, "draft": SETTINGS.changed({"conditioned_layers": 3, "epochs": 1, "min_steps": 300})}
+PRESETS = {
+    "auto": SETTINGS,
+    # A short run needs a higher rate, at which a long one stops improving.
+    "draft": SETTINGS.changed({"conditioned_layers": 3, "epochs": 1, "min_steps": 300, "learning_rate": 2e-3}),
+}
 
 
 def train_roles(
