@@ -46,6 +46,12 @@ def oei_two_fold(data: Path) -> Protocol:
     return Protocol("google-bert/bert-base-chinese", folds, frozenset(item.id for fold in folds for item in fold.dev))
 
 
+def oei_one_fold(data: Path) -> Protocol:
+    """The first fold alone, for methods that take hours. No other fold selects on its test items, so all count."""
+    both = oei_two_fold(data)
+    return Protocol(both.encoder, both.folds[:1])
+
+
 def oei_paper(data: Path) -> Protocol:
     """Zhang et al.'s own split."""
     folder = data / "oei"
@@ -63,4 +69,9 @@ def ner(data: Path) -> Protocol:
     return Protocol("google-bert/bert-base-cased", [Fold(list(read(folder / "crowd.jsonl")), gold, dev, test, [])])
 
 
-PROTOCOLS: dict[str, Callable[[Path], Protocol]] = {"oei-two-fold": oei_two_fold, "oei-paper": oei_paper, "ner": ner}
+PROTOCOLS: dict[str, Callable[[Path], Protocol]] = {
+    "oei-two-fold": oei_two_fold,
+    "oei-one-fold": oei_one_fold,
+    "oei-paper": oei_paper,
+    "ner": ner,
+}

@@ -67,16 +67,12 @@ def read_records(folder: Path) -> list[Record]:
 
 
 def comparison_in(records: list[Record]) -> list[Record]:
-    """The systems of the variant that most methods have run with, so that only the method differs."""
+    """The systems of the variant that most methods have run with, after the default preset's if it is the paper's."""
     variants = [record.system.variant for record in records]
     commonest = max(variants, key=variants.count)
-    return [record for record in records if record.system.variant == commonest]
-
-
-def full_size_in(records: list[Record]) -> list[Record]:
-    """The default preset's systems, and the methods that were compared with the paper's preset."""
-    papers = [record for record in records if record.system.preset == "paper"]
-    return [record for record in records if record.system.preset == "auto"] + comparison_in(papers) if papers else []
+    alike = [record for record in records if record.system.variant == commonest]
+    is_full_size = alike[0].system.preset == "paper"
+    return [record for record in records if is_full_size and record.system.preset == "auto"] + alike
 
 
 def _median_run_items(runs: list[Run]) -> list[Score]:

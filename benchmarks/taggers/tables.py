@@ -6,12 +6,14 @@ from statistics import StatisticsError, correlation, median
 
 from benchmarks.taggers import published
 from benchmarks.taggers.figures import draw_breakdowns
-from benchmarks.taggers.records import METHODS, Record, Run, comparison_in, full_size_in, read_records
+from benchmarks.taggers.records import METHODS, Record, Run, comparison_in, read_records
 from benchmarks.taggers.runs import DECODERS
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import MEASURES
 
 _DECODER_TITLES = {"expected-f1": "Decoded for expected F1:", "viterbi": "Decoded by Viterbi, as in the paper:"}
+# One fold has too few spans to break down.
+_WITH_FIGURE = ("oei-two-fold", "oei-paper")
 
 
 def rewrite_page(results: Path, page: Path) -> None:
@@ -21,13 +23,9 @@ def rewrite_page(results: Path, page: Path) -> None:
         if not (records := read_records(folder)):
             continue
         compared = comparison_in(records)
-        others = [record for record in records if record not in compared]
-        full_size = full_size_in(others)
         parts = _comparison(compared, folder.name)
-        parts["variants"] = _variants([record for record in others if record not in full_size], compared)
-        if full_size:
-            parts |= {f"full-size {name}": body for name, body in _comparison(full_size, folder.name).items()}
-        if folder.name.startswith("oei"):
+        parts["variants"] = _variants([record for record in records if record not in compared], compared)
+        if folder.name in _WITH_FIGURE:
             figure = f"{folder.name}.svg"
             draw_breakdowns(compared, page.parent / figure)
             parts["breakdowns"] = f"![Exact F1 by span length, and by opinions in the sentence]({figure})"
@@ -80,8 +78,9 @@ def _methods(records: Sequence[Record], theirs: dict[str, float]) -> str:
 
 
 def _variants(records: Sequence[Record], compared: Sequence[Record]) -> str:
-    """The paper's Table 5, and every other change from the compared settings."""
-    plain = {record.system.method: record for record in compared}
+    """The paper's Table 5, and every other change. Each is set against the same method with the same preset."""
+    unchanged = [record for record in records if record.system.variant == record.system.preset]
+    plain = {(record.system.method, record.system.preset): record for record in (*unchanged, *compared)}
     rows = (
         [
             f"`{record.system.method}`",
@@ -89,7 +88,7 @@ def _variants(records: Sequence[Record], compared: Sequence[Record]) -> str:
             len(record.runs),
             percent(record.selection_f1) if record.system.uses_dev else "",
             *(percent(record.median("decoders", decoder, "exact", "f1")) for decoder in DECODERS),
-            _lead(record, plain.get(record.system.method), DECODERS[0]),
+            _lead(record, plain.get((record.system.method, record.system.preset)), DECODERS[0]),
         ]
         for record in records
     )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -72,21 +72,19 @@ def test_the_page_is_written_from_the_records(record, protocol, tmp_path):
     assert re.search(r"reference .*\]POS.*\n  lstm-crowd .*\n  all ", (tmp_path / "runs/side-by-side.txt").read_text())
 
 
-def test_full_size_runs_get_tables_of_their_own(record, tmp_path):
+def test_the_default_stands_beside_full_size_runs_and_a_sweep_beside_its_own_preset(record, tmp_path):
     found = record("lstm-crowd", "runs")
     assert found["annotators_own_f1"].keys() == found["as_annotator"].keys()
-    systems = [("auto", "draft"), ("all", "draft"), ("mv", "draft"), ("auto", "auto"), ("adapter", "paper")]
-    (folder := tmp_path / "results/oei-two-fold").mkdir(parents=True)
+    systems = [System("auto", "auto"), System("all", "paper"), System("mixup", "paper"), System("mixup", "draft")]
+    (folder := tmp_path / "results/oei-one-fold").mkdir(parents=True)
     scores = {"as_annotator": {"a": 0.1, "b": 0.2, "c": 0.3}, "annotators_own_f1": {"a": 0.5, "b": 0.9, "c": 0.7}}
-    for method, preset in systems:
-        described = {"system": {"method": method, "preset": preset}}
-        (folder / f"{method},{preset}.json").write_text(json.dumps(found | scores | described))
+    for system in (*systems, System("mixup", "draft", {"mixup_stages": 1})):
+        (folder / f"{system.name(0)}.json").write_text(json.dumps(found | scores | {"system": asdict(system)}))
     rewrite_page(folder.parent, tmp_path / "page.md")
-    parts = dict(re.findall(r"<!-- oei-two-fold ([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
-    methods = {name: re.findall(r"^\| `([\w-]+)`", body, re.MULTILINE) for name, body in parts.items()}
-    assert (methods["crowd"], methods["full-size crowd"]) == (["auto", "all", "mv"], ["auto", "adapter"])
-    assert "variants" not in parts
-    assert "| 0.50 |" in parts["full-size annotators"]
+    parts = dict(re.findall(r"<!-- oei-one-fold ([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
+    assert re.findall(r"^\| `([\w-]+)`", parts["crowd"], re.MULTILINE) == ["auto", "all", "mixup"]
+    assert re.search(r"`draft` .*\|  \|\n.*`draft,mixup_stages=1` .*\+0\.0 \(p", parts["variants"])
+    assert "| 0.50 |" in parts["annotators"]
 
 
 @pytest.mark.parametrize(("seeds", "lead"), [(5, 0.03), (3, 0.5)])
