@@ -13,6 +13,7 @@ from crowdspan.tagger.storage import trained_weights
 from crowdspan.tagger.training import trainer
 from crowdspan.tagger.training.examples import shuffled_batches
 from crowdspan.tagger.training.objective import TaggingObjective, with_mixup
+from crowdspan.tagger.training.optimiser import Optimiser
 from crowdspan.tagger.training.tagging import config_for
 from crowdspan.tagger.training.targets import training_targets
 from crowdspan.tagger.windows import by_length
@@ -151,3 +152,13 @@ def test_dropout_keeps_the_mean_and_word_dropout_takes_whole_vectors():
     sums = word_dropout(torch.ones(50, 100, 4), 0.2, training=True).sum(2)
     assert set(sums.unique().tolist()) == {0, 4}
     assert (sums == 0).float().mean() == pytest.approx(0.2, abs=0.02)
+
+
+def test_annotator_speedup_lengthens_the_steps_of_the_annotators_vectors_alone(crowd, encoder):
+    tagger, _ = build(crowd[:6], encoder, "adapter", annotator_speedup=30)
+    optimiser = Optimiser(tagger.network, tagger.config.settings, 1, slowdown=1)
+    before = {name: weight.detach().clone() for name, weight in optimiser.weights.items()}
+    sum(weight.sum() for weight in optimiser.weights.values()).backward()
+    optimiser.step(0, 1)
+    steps = {name: (before[name] - weight).mean().item() for name, weight in optimiser.weights.items()}
+    assert steps == pytest.approx(dict.fromkeys(steps, 0.001) | {"annotators": 0.03}, rel=0.01)

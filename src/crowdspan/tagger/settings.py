@@ -54,6 +54,7 @@ class Settings:
     expert_epochs: int = field(default=4, repr=False)
     convolutions: int = field(default=0, repr=False)
     dropped_share: float = field(default=0.0, repr=False)
+    annotator_speedup: float = field(default=1.0, repr=False)
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():

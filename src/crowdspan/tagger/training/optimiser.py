@@ -16,6 +16,8 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 def peak_rate(weight_name: str, settings: Settings) -> float:
     if "_adapter." in weight_name:
         return settings.learning_rate / settings.adapter_slowdown
+    if weight_name == "annotators":
+        return settings.learning_rate * settings.annotator_speedup
     is_pretrained = settings.finetune and weight_name.startswith("encoder.")
     return settings.encoder_learning_rate if is_pretrained else settings.learning_rate
 
