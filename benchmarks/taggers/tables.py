@@ -25,6 +25,7 @@ def rewrite_page(results: Path, page: Path) -> None:
         compared = comparison_in(records)
         parts = _comparison(compared, folder.name)
         parts["variants"] = _variants([record for record in records if record not in compared], compared)
+        parts["workers"] = _learned_of_workers(records)
         if folder.name in _WITH_FIGURE:
             figure = f"{folder.name}.svg"
             draw_breakdowns(compared, page.parent / figure)
@@ -101,12 +102,11 @@ def _against_the_crowd(records: Sequence[Record]) -> str:
         [
             f"`{record.system.method}`",
             *(percent(record.median("against_the_crowd", part)) for part in ("precision", "recall", "f1")),
-            percent(record.median("against_the_crowd_as_expert", "f1")),
             published.AGAINST_THE_CROWD.get(record.system.method, ""),
         ]
         for record in records
     )
-    return table(["method", "P", "R", "exact F1", "as the expert", "published"], rows)
+    return table(["method", "P", "R", "exact F1", "published"], rows)
 
 
 def _as_annotators(records: Sequence[Record]) -> str:
@@ -121,17 +121,32 @@ def _as_annotators(records: Sequence[Record]) -> str:
                     expert["items"],
                     *map(percent, (scores[0], median(scores), scores[-1], expert["f1"])),
                     f"{sum(score > expert['f1'] for score in scores)} of {len(scores)}",
-                    _likeness(run),
                     ", ".join(map(str, published.AS_ANNOTATORS.get(record.system.method, ()))),
                 ]
             )
-    header = ["method", "sentences", "worst", "median", "best", "expert", "above the expert", "r"]
+    header = ["method", "sentences", "worst", "median", "best", "expert", "above the expert"]
     return table([*header, "published: worst, best, expert"], rows)
+
+
+def _learned_of_workers(records: Sequence[Record]) -> str:
+    """What answering as each worker adds to answering as the expert, and how far the workers differ."""
+    rows = (
+        [
+            f"`{record.system.method}`",
+            f"`{record.system.variant}`",
+            *(percent(run[name]["f1"]) for name in ("against_the_crowd_as_expert", "against_the_crowd")),
+            _range(list(run["as_annotator"].values())),
+            _likeness(run),
+        ]
+        for record in records
+        for run in [run for run in record.runs.values() if run.get("annotators_own_f1")][:1]
+    )
+    return table(["method", "variant", "as the expert", "as each worker", "workers against the experts", "r"], rows)
 
 
 def _likeness(run: Run) -> str:
     """The correlation, over the annotators, of the model's F1 as each with the F1 of that annotator's own answers."""
-    own = run.get("annotators_own_f1", {})
+    own = run["annotators_own_f1"]
     pairs = [(f1, own[name]) for name, f1 in run["as_annotator"].items() if name in own]
     try:
         return f"{correlation([f1 for f1, _ in pairs], [f1 for _, f1 in pairs]):.2f}"

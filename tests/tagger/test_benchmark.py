@@ -84,7 +84,7 @@ def test_the_default_stands_beside_full_size_runs_and_a_sweep_beside_its_own_pre
     parts = dict(re.findall(r"<!-- oei-one-fold ([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
     assert re.findall(r"^\| `([\w-]+)`", parts["crowd"], re.MULTILINE) == ["auto", "all", "mixup"]
     assert re.search(r"`draft` .*\|  \|\n.*`draft,mixup_stages=1` .*\+0\.0 \(p", parts["variants"])
-    assert "| 0.50 |" in parts["annotators"]
+    assert "| 10.0 to 30.0 | 0.50 |" in parts["workers"]
 
 
 @pytest.mark.parametrize(("seeds", "lead"), [(5, 0.03), (3, 0.5)])
