@@ -36,6 +36,11 @@ class Record:
         return median(values) if values else None
 
     @property
+    def run_as_annotators(self) -> Run | None:
+        """The first run that also predicted as each annotator."""
+        return next((run for run in self.runs.values() if run["as_annotator"]), None)
+
+    @property
     def selection_f1(self) -> float:
         """The kept epoch's, averaged over the folds."""
         return median(
@@ -67,12 +72,26 @@ def read_records(folder: Path) -> list[Record]:
 
 
 def comparison_in(records: list[Record]) -> list[Record]:
-    """The systems of the variant that most methods have run with, after the default preset's if it is the paper's."""
-    variants = [record.system.variant for record in records]
-    commonest = max(variants, key=variants.count)
-    alike = [record for record in records if record.system.variant == commonest]
+    """The systems of the variant that most methods have run with; of several such, the one with the most epochs.
+
+    If that is of the paper's preset, the default preset's systems come first.
+    """
+    by_variant = defaultdict(list)
+    for record in records:
+        by_variant[record.system.variant].append(record)
+    alike = max(by_variant.values(), key=lambda own: (len(own), own[0].median("settings", "epochs")))
     is_full_size = alike[0].system.preset == "paper"
     return [record for record in records if is_full_size and record.system.preset == "auto"] + alike
+
+
+def baseline_of(record: Record, records: list[Record]) -> Record | None:
+    """The same method and preset with most of `record`'s changes, but not all and no others."""
+
+    def parts(own: Record) -> set[str]:
+        return {own.system.method, *own.system.variant.split(",")}
+
+    plainer = [other for other in records if parts(other) < parts(record)]
+    return max(plainer, key=lambda other: len(parts(other)), default=None)
 
 
 def _median_run_items(runs: list[Run]) -> list[Score]:

@@ -6,7 +6,7 @@ from statistics import StatisticsError, correlation, median
 
 from benchmarks.taggers import published
 from benchmarks.taggers.figures import draw_breakdowns
-from benchmarks.taggers.records import METHODS, Record, Run, comparison_in, read_records
+from benchmarks.taggers.records import METHODS, Record, Run, baseline_of, comparison_in, read_records
 from benchmarks.taggers.runs import DECODERS
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import MEASURES
@@ -24,7 +24,7 @@ def rewrite_page(results: Path, page: Path) -> None:
             continue
         compared = comparison_in(records)
         parts = _comparison(compared, folder.name)
-        parts["variants"] = _variants([record for record in records if record not in compared], compared)
+        parts["variants"] = _variants(records, compared)
         parts["workers"] = _learned_of_workers(records)
         if folder.name in _WITH_FIGURE:
             figure = f"{folder.name}.svg"
@@ -78,10 +78,8 @@ def _methods(records: Sequence[Record], theirs: dict[str, float]) -> str:
     return "\n\n".join(parts)
 
 
-def _variants(records: Sequence[Record], compared: Sequence[Record]) -> str:
-    """The paper's Table 5, and every other change. Each is set against the same method with the same preset."""
-    unchanged = [record for record in records if record.system.variant == record.system.preset]
-    plain = {(record.system.method, record.system.preset): record for record in (*unchanged, *compared)}
+def _variants(records: list[Record], compared: Sequence[Record]) -> str:
+    """The paper's Table 5, and every other system that is not among those compared."""
     rows = (
         [
             f"`{record.system.method}`",
@@ -89,9 +87,10 @@ def _variants(records: Sequence[Record], compared: Sequence[Record]) -> str:
             len(record.runs),
             percent(record.selection_f1) if record.system.uses_dev else "",
             *(percent(record.median("decoders", decoder, "exact", "f1")) for decoder in DECODERS),
-            _lead(record, plain.get((record.system.method, record.system.preset)), DECODERS[0]),
+            _lead(record, baseline_of(record, records), DECODERS[0]),
         ]
         for record in records
+        if record not in compared
     )
     return table(["method", "variant", "seeds", "selection F1", "exact F1", "by Viterbi", "change"], rows)
 
@@ -113,7 +112,7 @@ def _as_annotators(records: Sequence[Record]) -> str:
     """The paper's Table 7, in summary; the records have each annotator's figure."""
     rows = []
     for record in records:
-        for run in [run for run in record.runs.values() if run["as_annotator"]][:1]:
+        if run := record.run_as_annotators:
             scores, expert = sorted(run["as_annotator"].values()), run["as_expert"]
             rows.append(
                 [
@@ -139,7 +138,7 @@ def _learned_of_workers(records: Sequence[Record]) -> str:
             _likeness(run),
         ]
         for record in records
-        for run in [run for run in record.runs.values() if run.get("annotators_own_f1")][:1]
+        if (run := record.run_as_annotators) and run.get("annotators_own_f1")
     )
     return table(["method", "variant", "as the expert", "as each worker", "workers against the experts", "r"], rows)
 

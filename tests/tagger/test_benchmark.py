@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from benchmarks.taggers.protocols import Fold, Protocol, oei_paper
-from benchmarks.taggers.records import Record, read_records
+from benchmarks.taggers.records import Record, baseline_of, comparison_in, read_records
 from benchmarks.taggers.runs import System, run
 from benchmarks.taggers.shared_layers import sharing_frozen_layers
 from benchmarks.taggers.side_by_side import write_side_by_side
@@ -84,7 +84,20 @@ def test_the_default_stands_beside_full_size_runs_and_a_sweep_beside_its_own_pre
     parts = dict(re.findall(r"<!-- oei-one-fold ([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
     assert re.findall(r"^\| `([\w-]+)`", parts["crowd"], re.MULTILINE) == ["auto", "all", "mixup"]
     assert re.search(r"`draft` .*\|  \|\n.*`draft,mixup_stages=1` .*\+0\.0 \(p", parts["variants"])
+    assert "`paper`" not in parts["variants"]
     assert "| 10.0 to 30.0 | 0.50 |" in parts["workers"]
+
+
+def test_the_longest_runs_are_compared_and_a_variant_is_set_against_its_nearest_plainer_one():
+    def recorded(method, epochs, uses_dev=True, **changes):
+        system = System(method, "paper", {"epochs": epochs, **changes}, uses_dev)
+        return Record(system, {0: {"settings": {"epochs": epochs}}})
+
+    short, long = ([recorded(method, epochs) for method in ("all", "mixup")] for epochs in (3, 8))
+    changed, also_without_dev = recorded("mixup", 3, clip=1.0), recorded("mixup", 3, False, clip=1.0)
+    records = [*short, *long, changed, also_without_dev]
+    assert comparison_in(records) == long
+    assert [baseline_of(record, records) for record in records] == [None] * 4 + [short[1], changed]
 
 
 @pytest.mark.parametrize(("seeds", "lead"), [(5, 0.03), (3, 0.5)])
