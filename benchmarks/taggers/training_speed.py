@@ -1,7 +1,7 @@
 """Time `--method adapter --preset paper` beside the plain reference: by the epoch, and to the same F1.
 
 python -m benchmarks.taggers.training_speed --data DIR epoch [--sentences N]
-python -m benchmarks.taggers.training_speed --data DIR f1 [--f1 0.4]
+python -m benchmarks.taggers.training_speed --data DIR f1 [--f1 0.3]
 """
 
 import argparse
@@ -133,7 +133,7 @@ def main() -> None:
     parser.add_argument("measure", choices=("epoch", "f1"))
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--sentences", type=int, help="a seeded sample of the fold, for a shorter epoch")
-    parser.add_argument("--f1", type=float, default=0.4, help="the F1 to reach on the selection set, by Viterbi")
+    parser.add_argument("--f1", type=float, default=0.3, help="the F1 to reach on the selection set, by Viterbi")
     parser.add_argument("--precisions", nargs="+", default=["float32", "bfloat16"])
     options = parser.parse_args()
     measure, columns = {
