@@ -47,7 +47,7 @@ def oei_two_fold(data: Path) -> Protocol:
 
 
 def oei_one_fold(data: Path) -> Protocol:
-    """The first fold alone, for methods that take hours. No other fold selects on its test items, so all count."""
+    """The first fold alone, for sweeps of settings. No other fold selects on its test items, so all count."""
     both = oei_two_fold(data)
     return Protocol(both.encoder, both.folds[:1])
 

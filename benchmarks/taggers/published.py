@@ -14,7 +14,6 @@ _OEI = {
 }
 AGAINST_EXPERTS = {
     "oei-two-fold": _OEI,
-    "oei-one-fold": _OEI,
     "oei-paper": _OEI,
     "ner": {"gold": 91.71, "lstm-crowd": 70.82, "adapter": 77.95},
 }

@@ -16,6 +16,7 @@ METHODS = ("auto", "gold", "silver", "all", "mv", "lstm-crowd", "lstm-crowd-cat"
 
 Run = dict[str, Any]
 SEEDS_FOR_T_TEST = 5
+_FULL_SIZE_PRESETS = ("auto", "paper")
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,13 @@ def comparison_in(records: list[Record]) -> list[Record]:
     alike = max(by_variant.values(), key=lambda own: (len(own), own[0].median("settings", "epochs")))
     is_full_size = alike[0].system.preset == "paper"
     return [record for record in records if is_full_size and record.system.preset == "auto"] + alike
+
+
+def comparisons_by_size(records: list[Record]) -> dict[str, list[Record]]:
+    """One comparison of the presets that adapt some layers, and one of those that adapt all, where each has runs."""
+    full_size = [record for record in records if record.system.preset in _FULL_SIZE_PRESETS]
+    sizes = {"small": [record for record in records if record not in full_size], "full-size": full_size}
+    return {size: comparison_in(own) for size, own in sizes.items() if own}
 
 
 def baseline_of(record: Record, records: list[Record]) -> Record | None:

@@ -1,18 +1,28 @@
-"""The manual's tables, from the recorded runs. Each stands between two markers, as in `<!-- ner methods -->`."""
+"""The manual's tables, from the recorded runs. Each stands between two markers, as in `<!-- ner variants -->`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from statistics import StatisticsError, correlation, median
 
 from benchmarks.taggers import published
 from benchmarks.taggers.figures import draw_breakdowns
-from benchmarks.taggers.records import METHODS, Record, Run, baseline_of, comparison_in, read_records
+from benchmarks.taggers.records import (
+    METHODS,
+    Record,
+    Run,
+    baseline_of,
+    comparison_in,
+    comparisons_by_size,
+    read_records,
+)
 from benchmarks.taggers.runs import DECODERS
 from crowdspan.files import whole_file
 from crowdspan.metrics.scores import MEASURES
 
 _DECODER_TITLES = {"expected-f1": "Decoded for expected F1:", "viterbi": "Decoded by Viterbi, as in the paper:"}
-# One fold has too few spans to break down.
+# One fold serves only to vary a method's settings; methods are compared on both.
+_ONLY_SWEEPS = ("oei-one-fold",)
 _WITH_FIGURE = ("oei-two-fold", "oei-paper")
 
 
@@ -22,13 +32,15 @@ def rewrite_page(results: Path, page: Path) -> None:
     for folder in sorted(results.iterdir()):
         if not (records := read_records(folder)):
             continue
-        compared = comparison_in(records)
-        parts = _comparison(compared, folder.name)
-        parts["variants"] = _variants(records, compared)
+        comparisons = {} if folder.name in _ONLY_SWEEPS else comparisons_by_size(records)
+        parts = {}
+        for size, compared in comparisons.items():
+            parts |= {f"{size} {name}": body for name, body in _comparison(compared, folder.name).items()}
+        parts["variants"] = _variants(records, list(chain(*comparisons.values())))
         parts["workers"] = _learned_of_workers(records)
         if folder.name in _WITH_FIGURE:
             figure = f"{folder.name}.svg"
-            draw_breakdowns(compared, page.parent / figure)
+            draw_breakdowns(comparison_in(records), page.parent / figure)
             parts["breakdowns"] = f"![Exact F1 by span length, and by opinions in the sentence]({figure})"
         for name, body in parts.items():
             text = with_part(text, f"{folder.name} {name}", body)

@@ -50,7 +50,8 @@ def test_the_page_is_written_from_the_records(record, protocol, tmp_path):
         record(method, "runs")
     record("auto", "runs", finetune=True)
     page, results = tmp_path / "page.md", tmp_path / "runs/results"
-    page.write_text("Before.\n<!-- oei-two-fold methods -->stale<!-- /oei-two-fold methods -->\nAfter.\n")
+    marker = "oei-two-fold small methods"
+    page.write_text(f"Before.\n<!-- {marker} -->stale<!-- /{marker} -->\nAfter.\n")
     rewrite_page(results, page)
     text = page.read_text()
     rewrite_page(results, page)
@@ -72,20 +73,26 @@ def test_the_page_is_written_from_the_records(record, protocol, tmp_path):
     assert re.search(r"reference .*\]POS.*\n  lstm-crowd .*\n  all ", (tmp_path / "runs/side-by-side.txt").read_text())
 
 
-def test_the_default_stands_beside_full_size_runs_and_a_sweep_beside_its_own_preset(record, tmp_path):
+def test_each_size_has_its_own_comparison_and_one_fold_has_only_sweeps(record, tmp_path):
     found = record("lstm-crowd", "runs")
     assert found["annotators_own_f1"].keys() == found["as_annotator"].keys()
-    systems = [System("auto", "auto"), System("all", "paper"), System("mixup", "paper"), System("mixup", "draft")]
-    (folder := tmp_path / "results/oei-one-fold").mkdir(parents=True)
-    scores = {"as_annotator": {"a": 0.1, "b": 0.2, "c": 0.3}, "annotators_own_f1": {"a": 0.5, "b": 0.9, "c": 0.7}}
-    for system in (*systems, System("mixup", "draft", {"mixup_stages": 1})):
-        (folder / f"{system.name(0)}.json").write_text(json.dumps(found | scores | {"system": asdict(system)}))
-    rewrite_page(folder.parent, tmp_path / "page.md")
-    parts = dict(re.findall(r"<!-- oei-one-fold ([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
-    assert re.findall(r"^\| `([\w-]+)`", parts["crowd"], re.MULTILINE) == ["auto", "all", "mixup"]
-    assert re.search(r"`draft` .*\|  \|\n.*`draft,mixup_stages=1` .*\+0\.0 \(p", parts["variants"])
-    assert "`paper`" not in parts["variants"]
-    assert "| 10.0 to 30.0 | 0.50 |" in parts["workers"]
+    found |= {"as_annotator": {"a": 0.1, "b": 0.2, "c": 0.3}, "annotators_own_f1": {"a": 0.5, "b": 0.9, "c": 0.7}}
+    full_size = [System("auto", "auto"), System("all", "paper"), System("mixup", "paper")]
+    drafts = [System("mv", "draft"), System("mixup", "draft"), System("mixup", "draft", {"mixup_stages": 1})]
+    for protocol in ("oei-one-fold", "oei-two-fold"):
+        (folder := tmp_path / "results" / protocol).mkdir(parents=True)
+        for system in (*full_size, *drafts):
+            (folder / f"{system.name(0)}.json").write_text(json.dumps(found | {"system": asdict(system)}))
+    rewrite_page(tmp_path / "results", tmp_path / "page.md")
+    parts = dict(re.findall(r"<!-- oei-([^>]+) -->(.*?)<!-- /", (tmp_path / "page.md").read_text(), re.DOTALL))
+    methods = {name: re.findall(r"^\| `([\w-]+)`", body, re.MULTILINE) for name, body in parts.items()}
+    assert methods["two-fold full-size crowd"] == ["auto", "all", "mixup"]
+    assert methods["two-fold small crowd"] == ["mv", "mixup"]
+    assert methods["two-fold variants"] == ["mixup"]
+    assert re.search(r"`draft,mixup_stages=1` .*\+0\.0 \(p", parts["two-fold variants"])
+    assert "| 10.0 to 30.0 | 0.50 |" in parts["two-fold workers"]
+    assert [name for name in parts if name.startswith("one-fold")] == ["one-fold variants", "one-fold workers"]
+    assert methods["one-fold variants"] == ["auto", "all", "mv", "mixup", "mixup", "mixup"]
 
 
 def test_the_longest_runs_are_compared_and_a_variant_is_set_against_its_nearest_plainer_one():
