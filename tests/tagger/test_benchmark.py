@@ -93,6 +93,7 @@ def test_each_size_has_its_own_comparison_and_one_fold_has_only_sweeps(record, t
     assert "| 10.0 to 30.0 | 0.50 |" in parts["two-fold workers"]
     assert [name for name in parts if name.startswith("one-fold")] == ["one-fold variants", "one-fold workers"]
     assert methods["one-fold variants"] == ["auto", "all", "mv", "mixup", "mixup", "mixup"]
+    assert re.search(r"`draft` .*\|  \|\n.*`draft,mixup_stages=1` .*\+0\.0 \(p", parts["one-fold variants"])
 
 
 def test_the_longest_runs_are_compared_and_a_variant_is_set_against_its_nearest_plainer_one():
